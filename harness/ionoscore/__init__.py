@@ -1,0 +1,33 @@
+"""Score 24-hour forecasts of global ionosphere maps.
+
+Each name loads on first use, so that commands start quickly and `serve` needs only numpy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_MODULES = {
+    "IonoscoreError": "errors",
+    "DRIVERS": "science.drivers",
+    "LAT": "science.grid",
+    "LON": "science.grid",
+    "from_model_grid": "science.grid",
+    "to_model_grid": "science.grid",
+    "Window": "science.window",
+    "Benchmark": "benchmark.reader",
+    "open_benchmark": "benchmark.store",
+    "synthesize": "data.synth",
+    "predict": "predictions.predict",
+    "reference_persistence": "references.persistence",
+    "evaluate": "scoring.evaluate",
+    "validate": "scoring.evaluate",
+    "serve": "replay.serve",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'ionoscore' has no attribute '{name}'")
+    return getattr(import_module(f"ionoscore.{_MODULES[name]}"), name)

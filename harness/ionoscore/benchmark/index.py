@@ -1,0 +1,76 @@
+"""Everything in a benchmark but its maps."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ionoscore.errors import IonoscoreError
+from ionoscore.science.drivers import Drivers
+from ionoscore.science.times import DAILY_ISSUE_HOUR, DAY, SAMPLE_OFFSETS, Times, hour_of_day
+from ionoscore_schema.common import Period, Split
+
+SPLITS: tuple[Split, ...] = ("train", "valid", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    times: Times
+    """(maps,), ascending."""
+    drivers: Drivers
+    """(maps, 17)"""
+    filled: NDArray[np.bool_]
+    """(maps, 17): where a long gap in OMNI took a typical value."""
+    solar_class: NDArray[np.int8]
+    """(maps,): indices into `SOLAR_CLASSES`."""
+    disturbed: NDArray[np.bool_]
+    """(maps,): where Dst is at storm level."""
+    splits: Mapping[Split, Times]
+    """The ascending issue times of each split that has samples."""
+    added_sets: Mapping[str, Times]
+    """Further sets, drawn from `valid` and `test`. One named `daily` replaces the usual one."""
+
+    @cached_property
+    def sets(self) -> dict[str, Times]:
+        """The issue times of each set that can be scored. Empty sets are left out."""
+        none = self.times[:0]
+        test = self.splits.get("test", none)
+        usual = {"test": test, "daily": test[hour_of_day(test) == DAILY_ISSUE_HOUR]}
+        every = {**usual, **self.added_sets, "valid": self.splits.get("valid", none)}
+        return {name: issue_times for name, issue_times in every.items() if len(issue_times)}
+
+    def issue_times(self, names: str | Iterable[str]) -> Times:
+        """The samples of one or several sets or splits, ascending."""
+        known = {str(split): issue_times for split, issue_times in self.splits.items()} | self.sets
+        names = [names] if isinstance(names, str) else list(names)
+        for name in names:
+            if name not in known:
+                raise IonoscoreError(f"This benchmark has no '{name}' samples. It has: {', '.join(known)}.")
+        return np.unique(np.concatenate([self.times[:0], *(known[name] for name in names)]))
+
+    def is_validation(self, name: str) -> bool:
+        """Whether a set holds validation samples."""
+        return bool(np.isin(self.sets[name], self.splits.get("valid", self.times[:0])).any())
+
+    def map_rows(self, issue_times: Times) -> NDArray[np.intp]:
+        """(samples, 24): where each sample's 12 inputs and 12 targets lie in `times`."""
+        return np.searchsorted(self.times, issue_times[:, None] + SAMPLE_OFFSETS)
+
+    def rows_used(self, names: str | Iterable[str]) -> NDArray[np.intp]:
+        """The maps that some sets or splits use, as inputs or as targets."""
+        used = np.zeros(len(self.times), bool)
+        used[self.map_rows(self.issue_times(names))] = True
+        return np.flatnonzero(used)
+
+    def periods(self, name: str) -> list[Period]:
+        """The runs of days that hold the last targets of a set or split: its blocks, as a definition lists them."""
+        return periods_of(self.issue_times(name) + SAMPLE_OFFSETS[-1])
+
+
+def periods_of(times: Times) -> list[Period]:
+    """The runs of consecutive days that `times` touch."""
+    days = np.unique(times.astype("datetime64[D]"))
+    runs = np.split(days, np.flatnonzero(np.diff(days) > DAY) + 1)
+    return [Period(first=run[0].item(), last=run[-1].item()) for run in runs if len(run)]

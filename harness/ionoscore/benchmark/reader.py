@@ -1,0 +1,95 @@
+"""An open benchmark file."""
+
+import weakref
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from ionoscore import hdf5
+from ionoscore.benchmark.index import SPLITS, Index
+from ionoscore.benchmark.windows import Windows
+from ionoscore.errors import IonoscoreError
+from ionoscore.science.grid import MAP_SHAPE, Maps
+from ionoscore_schema.benchmark import BenchmarkHeader, Scaling
+
+
+class Benchmark:
+    """Maps stay on disk until used. Pickling one, as a data loader's workers do, reopens its file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+        # Held open, so that a rebuild under the same name cannot change the maps under a running job.
+        self._file = self.path.open("rb")
+        weakref.finalize(self, self._file.close)
+        try:
+            with h5py.File(self._file) as file:
+                self._load(file)
+        except (OSError, KeyError, ValueError) as error:
+            raise IonoscoreError(
+                f"{path} is not a whole benchmark file. Make one with `ionoscore data fetch`, `build` or `synth`."
+            ) from error
+
+    def _load(self, file: h5py.File) -> None:
+        if (version := file.attrs["format_version"]) != 1:
+            raise IonoscoreError(f"{self.path} has format {version}. Upgrade ionoscore to read it.")
+        self.header = BenchmarkHeader.model_validate_json(file.attrs["header"])
+        self.name = self.header.name
+        self.fingerprint = str(file.attrs["fingerprint"])
+        self.ssim_range = self.header.ssim_range or 0.0
+
+        issue_times = file["issue_time"][:].astype("datetime64[s]")
+        members = zip(file["set"].asstr(), file["member"][:].astype(bool), strict=True)
+        groups = {name: issue_times[member] for name, member in members}
+        self.index = Index(
+            times=file["time"][:].astype("datetime64[s]"),
+            drivers=file["drivers"][:],
+            filled=file["filled"][:].astype(bool),
+            solar_class=file["solar_class"][:],
+            disturbed=file["disturbed"][:].astype(bool),
+            splits={split: groups[split] for split in SPLITS if split in groups},
+            added_sets={"daily": issue_times[:0]} | {name: groups[name] for name in groups if name not in SPLITS},
+        )
+        self._offset = file["tec"].id.get_offset()
+        if self._offset is None or file["tec"].dtype != "<f4":
+            raise IonoscoreError(f"{self.path} was compressed or repacked. Use the file as ionoscore wrote it.")
+
+    def maps(self, start: int = 0, stop: int | None = None) -> Maps:
+        """A run of maps, memory-mapped and read-only, along `index.times`."""
+        shape = (len(self.index.times), *MAP_SHAPE)
+        return hdf5.map_rows(self._file, self._offset, np.dtype("<f4"), shape, slice(start, stop))
+
+    def windows(self, names: str | Iterable[str] = "test", *, targets: bool | None = None) -> Windows:
+        """The samples of a split or set, or of several, in time order.
+
+        They carry their targets unless there is a test sample among them, or `targets` says otherwise.
+        """
+        issue_times = self.index.issue_times(names)
+        if targets is None:
+            targets = not np.isin(issue_times, self.index.splits.get("test", issue_times[:0])).any()
+        return Windows(self, issue_times, targets)
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        """The limits of the training split, or those that an imported data set brought."""
+        if self.header.scaling:
+            return self.header.scaling
+        rows = self.index.rows_used("train")
+        lowest, highest = np.inf, -np.inf
+        for part in np.array_split(rows, len(rows) // 512 + 1):
+            maps = self.maps()[part]
+            lowest, highest = min(lowest, float(maps.min())), max(highest, float(maps.max()))
+        drivers = self.index.drivers[rows]
+        return Scaling(
+            tec_min=lowest, tec_max=highest, driver_min=drivers.min(0).tolist(), driver_max=drivers.max(0).tolist()
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Benchmark, (self.path,)
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{len(times):,} {split}" for split, times in self.index.splits.items())
+        return f"<Benchmark {self.name}{' (synthetic)' if self.header.synthetic else ''}: {counts}>"

@@ -1,0 +1,1 @@
+"""From raw files, or from nothing, to a benchmark file."""

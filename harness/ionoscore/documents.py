@@ -1,0 +1,50 @@
+"""YAML files as pydantic models, with errors that name the place."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from ionoscore.errors import IonoscoreError, listed
+from ionoscore.files import StrPath, write_text
+
+M = TypeVar("M", bound=BaseModel)
+MAX_BYTES = 1_000_000
+
+
+def check(model: type[M], data: object, subject: object) -> M:
+    """Validate `data`, reporting every problem under the name `subject`."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        wording = {"extra_forbidden": "unknown key; check its spelling", "missing": "is required"}
+        problems = [
+            f"{'.'.join(map(str, each['loc'])) or 'content'}: "
+            + wording.get(each["type"], each["msg"].removeprefix("Value error, "))
+            for each in error.errors()
+        ]
+        raise listed(subject, problems) from None
+
+
+def load_yaml(path: StrPath, max_bytes: int = MAX_BYTES) -> Any:
+    """The plain data of a YAML file."""
+    with Path(path).open("rb") as file:
+        content = file.read(max_bytes + 1)
+    if len(content) > max_bytes:
+        raise IonoscoreError(f"{path} is larger than the limit of {max_bytes:,} bytes for this kind of file.")
+    try:
+        return yaml.safe_load(content)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise IonoscoreError(f"{path} is not valid YAML: {error}") from None
+
+
+def read_yaml(path: StrPath, model: type[M], max_bytes: int = MAX_BYTES) -> M:
+    return check(model, load_yaml(path, max_bytes), path)
+
+
+def write_yaml(path: StrPath, document: BaseModel, comment: str = "") -> None:
+    """Write a model, leaving out its fields that are None."""
+    data = document.model_dump(mode="json", exclude_none=True)
+    text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
+    write_text(path, "".join(f"# {line}\n" for line in comment.splitlines()) + text)

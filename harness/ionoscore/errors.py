@@ -1,0 +1,12 @@
+"""The one error type for what a user can fix."""
+
+
+class IonoscoreError(Exception):
+    """Its message names the file, the place, the cause and the remedy. Commands print it and exit 1."""
+
+
+def listed(subject: object, problems: list[str]) -> IonoscoreError:
+    """One error that reports every problem found with a file."""
+    if len(problems) == 1:
+        return IonoscoreError(f"{subject}: {problems[0]}")
+    return IonoscoreError("\n  - ".join([f"{subject} has {len(problems)} problems:", *problems]))

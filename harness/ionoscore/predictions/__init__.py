@@ -1,0 +1,1 @@
+"""The prediction file: how it is written, checked and read."""

@@ -1,0 +1,1 @@
+"""The forecasts that every model is measured against."""

@@ -1,0 +1,46 @@
+"""The map grid, and the Sun-following model grid of the paper."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ionoscore.errors import IonoscoreError
+from ionoscore.science.times import Times, hour_of_day
+
+Maps = NDArray[np.float32]
+"""Vertical TEC in TECU, (..., 71, 72) unless it is said to be on the model grid."""
+
+LAT = np.linspace(87.5, -87.5, 71)
+LON = np.linspace(-180.0, 175.0, 72)
+MAP_SHAPE = (len(LAT), len(LON))
+MODEL_SHAPE = (len(LAT) + 1, len(LON))
+
+
+def model_roll(times: Times | np.datetime64) -> NDArray[np.int64]:
+    """How many columns to the right the model grid moves a map of each time."""
+    return (3 * hour_of_day(times) + 42) % len(LON)
+
+
+def to_model_grid(maps: Maps, times: Times | np.datetime64) -> Maps:
+    """(..., 71, 72) to (..., 72, 72): repeat the first row, then roll by each map's own time (...)."""
+    _require(maps, MAP_SHAPE)
+    return _roll(np.concatenate([maps[..., :1, :], maps], axis=-2), model_roll(times))
+
+
+def from_model_grid(maps: Maps, times: Times | np.datetime64) -> Maps:
+    """(..., 72, 72) to (..., 71, 72): undo `to_model_grid`. For a forecast, pass its valid times."""
+    _require(maps, MODEL_SHAPE)
+    return _roll(maps[..., 1:, :], -model_roll(times))
+
+
+def _require(maps: Maps, shape: tuple[int, int]) -> None:
+    if maps.shape[-2:] != shape:
+        raise IonoscoreError(f"Expected maps that end in the axes {shape}, but got the shape {maps.shape}.")
+
+
+def _roll(maps: Maps, columns: NDArray[np.int64]) -> Maps:
+    columns = np.broadcast_to(columns, maps.shape[:-2])
+    rolled = np.empty(maps.shape, maps.dtype)
+    for shift in np.unique(columns):
+        same = columns == shift
+        rolled[same] = np.roll(maps[same], shift, axis=-1)
+    return rolled

@@ -1,0 +1,45 @@
+"""The words and base class that all the models share."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
+
+Split = Literal["train", "valid", "test"]
+SolarClass = Literal["very_weak", "weak", "moderate", "intense"]
+StormPhase = Literal["quiet", "initial", "main", "recovery", "full"]
+
+Name = Annotated[str, StringConstraints(pattern=r"^\w[\w .+-]*$", max_length=64)]
+"""The name of a benchmark or a set. It is safe as a file name."""
+
+
+class Model(BaseModel):
+    """Immutable, with no unknown keys and no NaN."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+class Period(Model):
+    """Whole UTC days, both ends included."""
+
+    first: date
+    last: date
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.last < self.first:
+            raise ValueError(f"last ({self.last}) is before first ({self.first})")
+        return self
+
+    def overlaps(self, other: "Period") -> bool:
+        return self.first <= other.last and other.first <= self.last
+
+    def __str__(self) -> str:
+        return f"{self.first} to {self.last}"
