@@ -13,18 +13,21 @@ M = TypeVar("M", bound=BaseModel)
 MAX_BYTES = 1_000_000
 
 
+def problems_of(error: ValidationError) -> list[str]:
+    wording = {"extra_forbidden": "unknown key; check its spelling", "missing": "is required"}
+    return [
+        f"{'.'.join(map(str, each['loc'])) or 'content'}: "
+        + wording.get(each["type"], each["msg"].removeprefix("Value error, "))
+        for each in error.errors()
+    ]
+
+
 def check(model: type[M], data: object, subject: object) -> M:
     """Validate `data`, reporting every problem under the name `subject`."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        wording = {"extra_forbidden": "unknown key; check its spelling", "missing": "is required"}
-        problems = [
-            f"{'.'.join(map(str, each['loc'])) or 'content'}: "
-            + wording.get(each["type"], each["msg"].removeprefix("Value error, "))
-            for each in error.errors()
-        ]
-        raise listed(subject, problems) from None
+        raise listed(subject, problems_of(error)) from None
 
 
 def load_yaml(path: StrPath, max_bytes: int = MAX_BYTES) -> Any:

@@ -1,5 +1,7 @@
 """The one error type for what a user can fix."""
 
+from collections.abc import Sequence
+
 
 class IonoscoreError(Exception):
     """Its message names the file, the place, the cause and the remedy. Commands print it and exit 1."""
@@ -10,3 +12,9 @@ def listed(subject: object, problems: list[str]) -> IonoscoreError:
     if len(problems) == 1:
         return IonoscoreError(f"{subject}: {problems[0]}")
     return IonoscoreError("\n  - ".join([f"{subject} has {len(problems)} problems:", *problems]))
+
+
+def some(items: Sequence[object], most: int = 3) -> str:
+    """The first few items, and how many more there are."""
+    shown = ", ".join(map(str, items[:most]))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"

@@ -1,0 +1,112 @@
+"""An open prediction file."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from ionoscore.errors import IonoscoreError, listed
+from ionoscore.files import StrPath
+from ionoscore.predictions.attributes import is_matlab_text, matlab_text, read_header
+from ionoscore.predictions.layout import read_layout
+from ionoscore.predictions.safety import open_hdf5, outside_references, past_limits
+from ionoscore.predictions.slabs import Rows, Slabs
+from ionoscore.science.grid import Maps
+from ionoscore.science.times import Times, show
+from ionoscore.science.window import FORECAST_SHAPE
+from ionoscore_schema.predictions import PredictionHeader
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """As much of a file as could be made out. Without problems, no part is None."""
+
+    problems: list[str]
+    header: PredictionHeader | None
+    issue_times: Times | None
+    slabs: Slabs | None
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    path: Path
+    header: PredictionHeader
+    issue_times: Times
+    """In the file's order."""
+    slabs: Slabs
+
+    def rows(self, issue_times: Times) -> Rows:
+        absent = issue_times[~np.isin(issue_times, self.issue_times)]
+        if len(absent):
+            raise IonoscoreError(f"{self.path} has no forecast issued at {show(absent[0])}.")
+        return rows_of(issue_times, self.issue_times)
+
+    def forecasts(self, issue_times: Times) -> Iterator[tuple[Times, Maps]]:
+        """Batches of issue times and their (samples, 12, 71, 72) forecasts, in the order that reads fastest."""
+        rows = self.rows(issue_times)
+        for group in self.slabs.groups(rows):
+            maps = np.empty((len(group), *FORECAST_SHAPE), np.float32)
+            for tile in self.slabs.tiles(rows[group]):
+                maps[tile.samples, tile.leads] = tile.maps[tile.rows]
+            yield issue_times[group], maps
+
+    def forecast(self, issue_time: np.datetime64) -> Maps:
+        """(12, 71, 72)"""
+        ((_, maps),) = self.forecasts(np.array([issue_time], "datetime64[s]"))
+        return maps[0]
+
+
+def rows_of(wanted: Times, stored: Times) -> Rows:
+    order = np.argsort(stored, kind="stable")
+    return order[np.searchsorted(stored, wanted, sorter=order)]
+
+
+@contextmanager
+def inspect(path: Path, benchmark: str | None = None) -> Iterator[Inspection]:
+    """Open a file and collect what is wrong with its structure. `benchmark` stands in where it names none."""
+    with ExitStack() as stack:
+        file = stack.enter_context(open_hdf5(path))
+        raw = stack.enter_context(path.open("rb"))
+        with damage_reported(path):
+            if problems := outside_references(file):
+                raise listed(path, problems)
+            header = read_header(file.attrs, _matlab_fields(file), benchmark, problems)
+            issue_times, layout = read_layout(file, problems)
+            slabs = None
+            try:
+                slabs = layout and Slabs(layout, raw)
+            except IonoscoreError as error:
+                problems.append(str(error))
+        yield Inspection(problems, header, issue_times, slabs)
+
+
+@contextmanager
+def open_predictions(path: StrPath, benchmark: str | None = None) -> Iterator[Predictions]:
+    """Open a file whose structure is sound. Its values are not checked: `validate` does that."""
+    path = Path(path).expanduser()
+    with inspect(path, benchmark) as found:
+        if found.problems or found.header is None or found.issue_times is None or found.slabs is None:
+            raise listed(path, found.problems)
+        yield Predictions(path, found.header, found.issue_times, found.slabs)
+
+
+@contextmanager
+def damage_reported(path: Path) -> Iterator[None]:
+    """HDF5 reports a damaged file with any of these, from any call."""
+    try:
+        yield
+    except (OSError, RuntimeError, KeyError, ValueError, TypeError) as error:
+        raise IonoscoreError(f"{path} is damaged ({error}). Copy or write it again.") from error
+
+
+def _matlab_fields(file: h5py.File) -> dict[str, str]:
+    """MATLAB's `save` writes variables, and cannot write root attributes."""
+    stored = {name: file.get(name) for name in PredictionHeader.model_fields}
+    return {
+        name: "".join(matlab_text(item))
+        for name, item in stored.items()
+        if isinstance(item, h5py.Dataset) and is_matlab_text(item) and not past_limits(name, item)
+    }
