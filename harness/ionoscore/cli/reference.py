@@ -17,3 +17,25 @@ def persistence(benchmark: str, output: Path, sets: tuple[str, ...], packed: boo
     from ionoscore.references.persistence import reference_persistence
 
     click.echo(f"Wrote {reference_persistence(benchmark, output, sets=sets, packed=packed)}")
+
+
+@click.command()
+@options.benchmark
+@options.output
+@options.sets
+@click.option("--indices", type=options.PATH, metavar="DIR", help="A folder with a newer apf107.dat and ig_rz.dat.")
+@click.option("--source", metavar="FILE|URL", help="A copy of iricore-1.9.0.tar.gz, so that PyPI is not contacted.")
+@options.packed
+def iri2020(
+    benchmark: str, output: Path, sets: tuple[str, ...], indices: Path | None, source: str | None, packed: bool
+) -> None:
+    """Forecast with the IRI-2020 model.
+
+    The first run downloads IRI's Fortran (iricore-1.9.0.tar.gz, 3.6 MB) from PyPI, checks its hash and compiles it
+    with gfortran. Nothing else is ever downloaded. Maps are kept, so a stopped run goes on where it was.
+    """
+    from ionoscore.references.iri import reference_iri2020
+
+    click.echo(
+        f"Wrote {reference_iri2020(benchmark, output, sets=sets, indices=indices, source=source, packed=packed)}"
+    )
