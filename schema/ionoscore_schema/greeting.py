@@ -1,0 +1,20 @@
+"""What a replayed entry may say about itself."""
+
+from pydantic import ConfigDict, Field
+
+from ionoscore_schema.common import Model, Period
+
+
+class Greeting(Model):
+    """The JSON in an entry's first line. Its fields go into the prediction file; unknown ones are ignored."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    model: str | None = Field(None, max_length=200, pattern=r"^\P{C}*$")
+    """A display name."""
+    trained_on: list[Period] = Field(default_factory=list)
+    """The days whose maps the model was fitted to."""
+    tuned_on: list[Period] = Field(default_factory=list)
+    """The days whose maps guided its tuning."""
+    parameters: int | None = Field(None, ge=0, lt=2**63)
+    """How many fitted parameters the model has."""
