@@ -1,0 +1,79 @@
+"""`ionoscore train` and `ionoscore predict`."""
+
+import os
+from pathlib import Path
+
+import click
+
+import ionoscore_baselines as baselines
+from ionoscore.cli import options
+from ionoscore.errors import IonoscoreError
+
+
+@click.command()
+@click.argument("model")
+@click.argument("overrides", nargs=-1, metavar="[KEY=VALUE ...]")
+@options.benchmark
+@click.option("--output", "-o", required=True, type=options.PATH, metavar="DIR", help="The run's folder.")
+@click.option("--processes", type=click.IntRange(1, 256), default=1, help="How many ranks to start, one for each GPU.")
+@click.option(
+    "--mode", "modes", multiple=True, metavar="MODE", help="small, tec-only, float32 or a YAML file; repeatable."
+)
+@click.option("--overwrite", is_flag=True, help="Replace the run that the folder holds.")
+def train(
+    model: str,
+    overrides: tuple[str, ...],
+    benchmark: str,
+    output: Path,
+    processes: int,
+    modes: tuple[str, ...],
+    overwrite: bool,
+) -> None:
+    """Train a model, or resume its unfinished run.
+
+    MODEL is dcnn, swinlstm, simvpv2, another registered name, or the path of a model's Python file. Keys include
+    train.max_steps, train.max_minutes, train.batch_size, train.learning_rate and model.drivers.
+    """
+    baselines.report_to_stderr()
+    first_rank = "TORCHELASTIC_RUN_ID" not in os.environ or os.environ["RANK"] == "0"
+    try:
+        run = baselines.train(
+            model, benchmark, output, overrides, modes=modes, processes=processes, overwrite=overwrite
+        )
+    except IonoscoreError:
+        if first_rank or os.environ["LOCAL_RANK"] == "0":
+            raise
+        return  # The first rank here gives the message and the status. Failing before it would get it killed.
+    if first_rank:
+        rmse = "" if run.best.valid_rmse is None else f", validation RMSE {run.best.valid_rmse:.3f} TECU"
+        click.echo(f"Wrote {run.checkpoint} (step {run.best.step:,}{rmse}).")
+
+
+@click.command()
+@click.argument("checkpoint", type=options.PATH)
+@options.benchmark
+@options.output
+@options.sets
+@click.option("--model", metavar="MODEL", help="For a published .pth, or a model that was trained by its path.")
+@click.option("--trained-on", metavar="B", help="The benchmark that a .pth was fitted to. [default: --benchmark]")
+@click.option("--precision", type=click.Choice(["auto", "bfloat16", "float32"]), help="[default: as in training]")
+@options.packed
+def predict(
+    checkpoint: Path,
+    benchmark: str,
+    output: Path,
+    sets: tuple[str, ...],
+    model: str | None,
+    trained_on: str | None,
+    precision: str | None,
+    packed: bool,
+) -> None:
+    """Write a trained model's prediction file.
+
+    CHECKPOINT is a run's folder, which stands for its best weights, one of its .safetensors files, or a published .pth.
+    """
+    baselines.report_to_stderr()
+    baselines.predict(
+        checkpoint, benchmark, output, sets=sets, model=model, trained_on=trained_on, precision=precision, packed=packed
+    )
+    click.echo(f"Wrote {output}.")

@@ -1,0 +1,3 @@
+# Maps alone, with no drivers.
+model:
+  drivers: []

@@ -1,0 +1,140 @@
+"""A checkpoint as a forecaster: from windows to maps in TECU."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import ionoscore
+from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
+from ionoscore.errors import IonoscoreError
+from ionoscore.files import StrPath
+from ionoscore.science.grid import Maps
+from ionoscore.science.times import N_LEADS
+from ionoscore.science.window import Window
+from ionoscore_baselines import registry
+from ionoscore_baselines.checkpoint import BEST, Checkpoint, describe, load_weights
+from ionoscore_baselines.config import load_config
+from ionoscore_baselines.engine import Engine
+from ionoscore_baselines.model import Inputs, Model
+from ionoscore_baselines.published import read_published, scramble
+from ionoscore_baselines.samples import Scaler
+from ionoscore_schema.common import Period
+from ionoscore_schema.training import CheckpointHeader, Precision
+
+log = logging.getLogger(__name__)
+PUBLISHED_SUFFIXES = (".pth", ".pt")
+PUBLISHED_SPAN = Period(first=date(2000, 1, 1), last=date(2024, 9, 11))
+"""The days of the paper's data sets."""
+
+
+@dataclass(frozen=True)
+class Forecaster:
+    """Call it with a window, or a batch of them, for (12, 71, 72) maps in TECU, or a batch of those."""
+
+    model: Model
+    header: CheckpointHeader
+    engine: Engine
+    scrambled: bool
+
+    def __call__(self, window: Window) -> Maps:
+        batch = Window(
+            np.asarray(window.tec, np.float32).reshape(-1, *window.tec.shape[-3:]),
+            np.reshape(window.drivers, (-1, *window.drivers.shape[-2:])),
+            np.reshape(window.issue_time, -1),
+        )
+        scaler = Scaler(self.model.setup)
+        inputs = scaler.inputs(batch)
+        if self.scrambled:
+            inputs = inputs._replace(drivers=scramble(inputs.drivers))
+        parts = zip(*(each.to(self.engine.device).split(self.engine.micro_batch) for each in inputs), strict=True)
+        with torch.no_grad():
+            maps = torch.cat([self.engine.run(self.model, Inputs(*part))[:, -N_LEADS:].clone() for part in parts])
+        return scaler.tecu(maps, batch.valid_times).reshape(window.tec.shape)
+
+
+def load_forecaster(
+    checkpoint: StrPath,
+    model: StrPath | None = None,
+    *,
+    trained_on: BenchmarkLike | None = None,
+    precision: Precision | None = None,
+    long_job: bool = False,
+) -> Forecaster:
+    """Load a run's folder, which stands for its best weights, one of its checkpoints, or a published `.pth`.
+
+    `model` is needed for a `.pth` and for a model that was trained by its path. A `.pth` also needs `trained_on`,
+    the benchmark that it was fitted to, for the scaling limits. `precision` defaults to that of the training run.
+    `long_job` allows a minute of compiling.
+    """
+    path = Path(checkpoint).expanduser()
+    path = path / BEST if path.is_dir() else path
+    if not path.is_file():
+        raise IonoscoreError(f"There is no checkpoint {path}. A run writes its first when it first validates.")
+    published = path.suffix.lower() in PUBLISHED_SUFFIXES
+    saved = _import(path, model, trained_on) if published else Checkpoint.load(path)
+    config = saved.header.config
+    registered = registry.find(model) if model else registry.find_named(saved.header.model)
+    network = registered.build(config.model, saved.header.scaling).eval()
+    load_weights(network, saved.groups["weights"], path)
+
+    # What suited the training machine need not suit this one.
+    precision = precision or ("float32" if config.speed.precision == "float32" else "auto")
+    speed = {"device": "auto", "precision": precision, "compile": config.speed.compile and "auto"}
+    engine = Engine.choose(config.speed.model_copy(update=speed), long_job)
+    engine.prepare(network)
+    return Forecaster(network, saved.header, engine, scrambled=published)
+
+
+def _import(path: Path, model: StrPath | None, trained_on: BenchmarkLike | None) -> Checkpoint:
+    if not model:
+        raise IonoscoreError(f"{path} does not name its model. Give --model dcnn, swinlstm or simvpv2.")
+    if trained_on is None:
+        raise IonoscoreError(f"{path} holds no scaling limits. Give `trained_on`, the benchmark it was fitted to.")
+    registered, benchmark, weights = registry.find(model), open_benchmark(trained_on), read_published(path)
+    header = describe(registered.name, load_config(registered, ["float32"]), benchmark)
+    if benchmark.header.scaling is None:
+        log.warning(
+            f"{benchmark.name} is not a published data set, so its scaling limits are not those of the published "
+            "weights. For those, give --trained-on ionobench or ionobench-chronological."
+        )
+        header = header.model_copy(update={"trained_on": [PUBLISHED_SPAN], "tuned_on": [PUBLISHED_SPAN]})
+    return Checkpoint(header, {"weights": weights})
+
+
+def predict(
+    checkpoint: StrPath,
+    benchmark: BenchmarkLike,
+    path: StrPath,
+    *,
+    sets: str | Iterable[str] = "test",
+    model: StrPath | None = None,
+    trained_on: BenchmarkLike | None = None,
+    precision: Precision | None = None,
+    packed: bool = False,
+) -> Path:
+    """Write a checkpoint's prediction file. A `.pth` is taken to be fitted to `benchmark`, or to `trained_on`."""
+    benchmark = open_benchmark(benchmark)
+    sets = [sets] if isinstance(sets, str) else list(sets)
+    long_job = len(benchmark.index.issue_times(sets)) >= 10_000
+    forecaster = load_forecaster(
+        checkpoint, model, trained_on=trained_on or benchmark, precision=precision, long_job=long_job
+    )
+    header = forecaster.header
+    return ionoscore.predict(
+        forecaster,
+        benchmark,
+        path,
+        sets=sets,
+        model=header.config.model.title,
+        batch_size=max(16, forecaster.engine.micro_batch),
+        packed=packed,
+        trained_on=header.trained_on,
+        tuned_on=header.tuned_on,
+        parameters=forecaster.model.parameter_count,
+        source=f"ionoscore predict ({forecaster.engine}), weights fitted to {header.benchmark}",
+    )

@@ -1,0 +1,1 @@
+"""The shipped models. Each is NAME.py with NAME.yaml beside it."""

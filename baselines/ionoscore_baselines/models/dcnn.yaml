@@ -1,0 +1,7 @@
+model:
+  title: DCNN
+train:
+  batch_size: 64
+speed:
+  cpu_micro_batch: 1
+  gpu_micro_batch: 16

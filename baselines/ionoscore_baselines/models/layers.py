@@ -1,0 +1,48 @@
+"""What the published models share."""
+
+import torch
+from torch import Tensor, nn
+
+from ionoscore.science.times import N_INPUTS, N_LEADS
+from ionoscore_baselines.model import Inputs, Model, Setup
+
+
+def frames(inputs: Inputs) -> Tensor:
+    """(batch, 12, 1 + drivers, 72, 72): TEC, then each driver as a constant plane. Channels lie last in memory."""
+    planes = inputs.drivers[:, :, None, None, :].expand(*inputs.tec.shape, -1)
+    return torch.cat([inputs.tec[..., None], planes], dim=-1).movedim(-1, 2)
+
+
+def drop_path(branch: Tensor, rate: float, training: bool) -> Tensor:
+    """Stochastic depth: leave out a residual branch for a random share of the samples."""
+    if not (training and rate):
+        return branch
+    kept = torch.rand(len(branch), *[1] * (branch.ndim - 1), device=branch.device) >= rate
+    return branch * (kept / (1 - rate))
+
+
+class Recurrent(Model):
+    """Steps from frame to frame: through the 12 inputs, then 11 times on its own output. Returns maps 2 to 24."""
+
+    step: nn.Module
+    """From a frame and a state to the next frame and state."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.channels = 1 + len(setup.drivers)
+        self.head = nn.Linear(self.channels, 1)
+
+    def zero_state(self, like: Tensor) -> list[Tensor]:
+        raise NotImplementedError
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        given, state = frames(inputs), self.zero_state(inputs.tec)
+        outputs: list[Tensor] = []
+        for time in range(N_INPUTS + N_LEADS - 1):
+            frame, state = self.step(given[:, time] if time < N_INPUTS else outputs[-1], state)
+            outputs.append(frame)
+        with torch.autocast(inputs.tec.device.type, enabled=False):
+            return torch.stack([self.head(frame.movedim(1, -1).float())[..., 0] for frame in outputs], dim=1)
+
+    def repeated_parts(self) -> list[nn.Module]:
+        return [self.step]

@@ -1,0 +1,88 @@
+"""SimVPv2: a convolutional encoder and decoder around a translator of gated attention blocks (Tan et al.)."""
+
+import torch
+from torch import Tensor, nn
+
+from ionoscore.science.times import N_INPUTS
+from ionoscore_baselines.model import Inputs, Model, Setup
+from ionoscore_baselines.models.layers import drop_path, frames
+
+WIDTH, TRANSLATOR_WIDTH = 16, 256
+
+
+class Stage(nn.Module):
+    """A 3 x 3 convolution of the encoder or decoder, which may halve or double the resolution."""
+
+    def __init__(self, channels: int = WIDTH, down: int = 1, up: int = 1) -> None:
+        super().__init__()
+        self.up = up
+        self.conv = nn.Conv2d(channels, WIDTH * up**2, 3, stride=down, padding=1)
+        self.norm = nn.GroupNorm(2, WIDTH)
+        nn.init.trunc_normal_(self.conv.weight, std=0.02)
+        self.conv.get_parameter("bias").data.zero_()
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.conv(x)
+        return nn.functional.silu(self.norm(nn.functional.pixel_shuffle(x, self.up) if self.up > 1 else x))
+
+
+def depthwise(width: int, size: int, dilation: int = 1) -> nn.Conv2d:
+    return nn.Conv2d(width, width, size, padding=dilation * (size // 2), dilation=dilation, groups=width)
+
+
+class Block(nn.Module):
+    """Gated spatiotemporal attention (gSTA), then a change of width where one is due."""
+
+    def __init__(self, width: int, next_width: int, drop_rate: float) -> None:
+        super().__init__()
+        self.drop_rate = drop_rate
+        self.scale1 = nn.Parameter(torch.full([width], 0.01))
+        self.scale2 = nn.Parameter(torch.full([width], 0.01))
+        self.norm1 = nn.BatchNorm2d(width)
+        self.attention = nn.Sequential(
+            nn.Conv2d(width, width, 1),
+            nn.GELU(),
+            depthwise(width, 5),
+            depthwise(width, 7, dilation=3),
+            nn.Conv2d(width, 2 * width, 1),
+            nn.GLU(dim=1),
+            nn.Conv2d(width, width, 1),
+        )
+        self.norm2 = nn.BatchNorm2d(width)
+        self.mlp = nn.Sequential(
+            nn.Conv2d(width, 8 * width, 1), depthwise(8 * width, 3), nn.GELU(), nn.Conv2d(8 * width, width, 1)
+        )
+        for layer in self.modules():
+            if isinstance(layer, nn.Conv2d):
+                fan_out = layer.weight[:, 0].numel() // layer.groups
+                nn.init.normal_(layer.weight, std=(2 / fan_out) ** 0.5)
+                layer.get_parameter("bias").data.zero_()
+        self.resize = nn.Conv2d(width, next_width, 1) if next_width != width else nn.Identity()
+
+    def forward(self, x: Tensor) -> Tensor:
+        normed = self.norm1(x)
+        x = x + drop_path(self.scale1[:, None, None] * (self.attention(normed) + normed), self.drop_rate, self.training)
+        x = x + drop_path(self.scale2[:, None, None] * self.mlp(self.norm2(x)), self.drop_rate, self.training)
+        return self.resize(x)
+
+
+class SimVPv2(Model):
+    def __init__(self, setup: Setup, drop_rate: float = 0.01) -> None:
+        super().__init__(setup)
+        channels, stacked = 1 + len(setup.drivers), N_INPUTS * WIDTH
+        widths = [stacked, TRANSLATOR_WIDTH, TRANSLATOR_WIDTH, TRANSLATOR_WIDTH, stacked]
+        self.encoder = nn.Sequential(Stage(channels), Stage(down=2), Stage(), Stage(down=2))
+        self.decoder = nn.Sequential(Stage(up=2), Stage(), Stage(up=2), Stage())
+        self.readout = nn.Conv2d(WIDTH, channels, 1)
+        self.translator = nn.Sequential(*(Block(*widths[n : n + 2], drop_rate * (1 - n / 3)) for n in range(4)))
+        self.head = nn.Linear(channels, 1)
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        batch = len(inputs.tec)
+        skip = self.encoder[0](frames(inputs).flatten(0, 1))
+        latent = self.encoder[1:](skip)
+        stacked = latent.reshape(batch, -1, *latent.shape[2:]).contiguous(memory_format=torch.channels_last)
+        latent = self.translator(stacked).reshape(latent.shape).contiguous(memory_format=torch.channels_last)
+        decoded = self.readout(self.decoder[3](self.decoder[:3](latent) + skip))
+        # As published, the (time, channel) axes are reinterpreted as (channel, time), not transposed.
+        return self.head(decoded.reshape(batch, -1, *inputs.tec.shape[1:]).movedim(1, -1))[..., 0]

@@ -1,0 +1,96 @@
+"""SwinLSTM: a recurrent cell made of Swin Transformer blocks (Tang, Li, Zhang and Tang, 2023)."""
+
+import torch
+from torch import Tensor, nn
+
+from ionoscore_baselines.model import Setup
+from ionoscore_baselines.models.layers import Recurrent, drop_path
+
+SIDE, WINDOW, WIDTH, HEADS = 36, 4, 128, 4
+
+
+def windows(tokens: Tensor) -> Tensor:
+    """(batch, 36, 36, channels) to (batch, 81 windows, 16 tokens, channels)."""
+    return tokens.unflatten(2, (-1, WINDOW)).unflatten(1, (-1, WINDOW)).transpose(2, 3).flatten(3, 4).flatten(1, 2)
+
+
+def unwindow(tokens: Tensor) -> Tensor:
+    split = tokens.unflatten(2, (WINDOW, -1)).unflatten(1, (SIDE // WINDOW, -1))
+    return split.transpose(2, 3).flatten(3, 4).flatten(1, 2)
+
+
+class Attention(nn.Module):
+    """Self-attention within 4 x 4 windows of the grid rolled by `shift`."""
+
+    offsets: Tensor
+    mask: Tensor
+
+    def __init__(self, shift: int) -> None:
+        super().__init__()
+        self.shift = shift
+        self.position_bias = nn.Parameter(nn.init.trunc_normal_(torch.empty((2 * WINDOW - 1) ** 2, HEADS), std=0.02))
+        self.qkv = nn.Linear(WIDTH, 3 * WIDTH)
+        self.out = nn.Linear(WIDTH, WIDTH)
+
+        row, column = torch.cartesian_prod(torch.arange(WINDOW), torch.arange(WINDOW)).T
+        offsets = (2 * WINDOW - 1) * (row[:, None] - row + WINDOW - 1) + column[:, None] - column + WINDOW - 1
+        self.register_buffer("offsets", offsets, persistent=False)
+        # Tokens that the roll brought round from the far edge do not attend to their new neighbours.
+        wrapped = torch.arange(SIDE) >= SIDE - shift
+        region = windows((2 * wrapped[:, None] + wrapped)[None, :, :, None])[0]
+        self.register_buffer("mask", -100.0 * (region != region.mT), persistent=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = windows(x.roll((-self.shift, -self.shift), (1, 2)) if self.shift else x)
+        query, key, value = self.qkv(x).unflatten(-1, (3, HEADS, -1)).permute(3, 0, 1, 4, 2, 5)
+        bias = self.position_bias[self.offsets].movedim(-1, 0) + self.mask[:, None]
+        weights = (query @ key.mT * query.shape[-1] ** -0.5 + bias).softmax(-1)
+        x = unwindow(self.out((weights @ value).transpose(2, 3).flatten(3)))
+        return x.roll((self.shift, self.shift), (1, 2)) if self.shift else x
+
+
+class Block(nn.Module):
+    def __init__(self, shifted: bool, drop_rate: float) -> None:
+        super().__init__()
+        self.drop_rate = drop_rate
+        self.norm1 = nn.LayerNorm(WIDTH)
+        self.attention = Attention(WINDOW // 2 if shifted else 0)
+        self.norm2 = nn.LayerNorm(WIDTH)
+        self.mlp = nn.Sequential(nn.Linear(WIDTH, 4 * WIDTH), nn.GELU(), nn.Linear(4 * WIDTH, WIDTH))
+        # The published shifted blocks own this layer and never use it. Frozen, it does not hold up DDP.
+        self.merge = nn.Linear(2 * WIDTH, WIDTH).requires_grad_(not shifted)
+
+    def forward(self, x: Tensor, other: Tensor | None = None) -> Tensor:
+        normed = self.norm1(x)
+        if other is not None:
+            normed = self.merge(torch.cat([normed, self.norm1(other)], dim=-1))
+        x = x + drop_path(self.attention(normed), self.drop_rate, self.training)
+        return x + drop_path(self.mlp(self.norm2(x)), self.drop_rate, self.training)
+
+
+class Step(nn.Module):
+    def __init__(self, channels: int, drop_rate: float) -> None:
+        super().__init__()
+        self.embed = nn.Conv2d(channels, WIDTH, 2, stride=2)
+        self.norm = nn.LayerNorm(WIDTH)
+        self.blocks = nn.ModuleList(Block(shifted, drop_rate) for shifted in (False, True, False, True))
+        self.inflate = nn.ConvTranspose2d(WIDTH, channels, 3, stride=2, padding=1, output_padding=1)
+
+    def forward(self, frame: Tensor, state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        hidden, cell = state
+        x = out = self.norm(self.embed(frame).movedim(1, -1))
+        for block, other in zip(self.blocks, (hidden, None, x, None), strict=True):
+            out = block(out, other)
+        gate = out.sigmoid()
+        cell = gate * (cell + out.tanh())
+        hidden = gate * cell.tanh()
+        return self.inflate(hidden.movedim(-1, 1)).sigmoid(), [hidden, cell]
+
+
+class SwinLSTM(Recurrent):
+    def __init__(self, setup: Setup, drop_rate: float = 0.1) -> None:
+        super().__init__(setup)
+        self.step = Step(self.channels, drop_rate)
+
+    def zero_state(self, like: Tensor) -> list[Tensor]:
+        return [like.new_zeros(len(like), SIDE, SIDE, WIDTH) for _ in range(2)]

@@ -1,0 +1,1 @@
+"""A training run: its processes, its steps and its folder."""
