@@ -1,0 +1,1 @@
+"""Entries: how one is prepared, checked, scored and merged."""

@@ -1,0 +1,85 @@
+"""The layout of `submissions/`, and reading what is in it."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ionoscore.documents import read_yaml
+from ionoscore.errors import IonoscoreError
+from ionoscore.files import StrPath, write_text
+from ionoscore_schema.competition import Rules
+from ionoscore_schema.entry import Entry
+from ionoscore_schema.record import Record
+
+SUBMISSIONS = "submissions"
+ENTRY = "entry.yaml"
+RECORD = "record.json"
+RULES = "rules.yaml"
+PUBLISHED = "published.yaml"
+MAX_ENTRY_BYTES = 20_000
+MAX_RECORD_BYTES = 2_000_000
+
+
+def find_root(start: StrPath = ".") -> Path:
+    """The nearest folder, from `start` upward, that holds `submissions/`."""
+    start = Path(start).resolve()
+    for folder in (start, *start.parents):
+        if (folder / SUBMISSIONS).is_dir():
+            return folder
+    raise IonoscoreError(f"There is no {SUBMISSIONS}/ folder in or above {start}. Run this in a checkout of ionoscore.")
+
+
+def folder_name(name: str, benchmark: str) -> str:
+    """The usual folder of an entry."""
+    plain = unicodedata.normalize("NFKD", f"{name[:40]} {benchmark}".lower()).encode("ascii", "ignore").decode()
+    return "-".join(re.findall("[a-z0-9]+", plain))[:80]
+
+
+def entry_folder(root: Path, name: str) -> Path:
+    if not re.fullmatch("[a-z0-9][a-z0-9_-]{0,79}", name):
+        raise IonoscoreError(f"{name!r} cannot name an entry's folder. Use up to 80 of a-z, 0-9, - and _.")
+    return _not_linked(root / SUBMISSIONS / name)
+
+
+def entry_folders(root: Path) -> list[Path]:
+    """Every folder with something in it, by name. Git keeps no empty folder, and hidden files are not entries."""
+    paths = sorted(_not_linked(path) for path in (root / SUBMISSIONS).glob("[!.]*"))
+    return [entry_folder(root, path.name) for path in paths if path.is_dir() and any(path.glob("[!.]*"))]
+
+
+def read_entry(folder: Path) -> Entry:
+    if not _not_linked(folder / ENTRY).is_file():
+        raise IonoscoreError(f"{folder} has no {ENTRY}. Write one with `ionoscore submit`.")
+    return read_yaml(folder / ENTRY, Entry, MAX_ENTRY_BYTES)
+
+
+def read_record(folder: Path, entry: Entry) -> Record | None:
+    """The record in `folder`, if there is one of the forecasts that `entry` now names."""
+    path = _not_linked(folder / RECORD)
+    if not path.exists():
+        return None
+    if path.stat().st_size > MAX_RECORD_BYTES:
+        raise IonoscoreError(f"{path} is larger than the limit of {MAX_RECORD_BYTES:,} bytes for a record.")
+    try:
+        record = Record.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"]
+        raise IonoscoreError(f"{path} is damaged ({cause}). Restore it, or delete it and score again.") from None
+    return record if (record.source, record.benchmark) == (entry.source, entry.benchmark) else None
+
+
+def write_record(folder: Path, record: Record) -> None:
+    write_text(folder / RECORD, record.model_dump_json() + "\n")
+
+
+def read_rules(root: Path) -> Rules:
+    path = root / SUBMISSIONS / RULES
+    return read_yaml(path, Rules) if path.exists() else Rules()
+
+
+def _not_linked(path: Path) -> Path:
+    if path.is_symlink():
+        raise IonoscoreError(f"{path} is a symbolic link. {SUBMISSIONS}/ may hold only plain files and folders.")
+    return path

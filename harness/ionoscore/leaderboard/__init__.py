@@ -1,0 +1,1 @@
+"""The leaderboard, which is a pure function of `submissions/`."""

@@ -1,0 +1,58 @@
+"""Where new scores would stand. `evaluate` asks on every run, so this reads only the finished table."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+from ionoscore.entries.fairness import HOLD_RATIO, long_lead_ratio
+from ionoscore_schema.scores import Scores
+
+CSV_NAME = "leaderboard.csv"
+DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Rival:
+    model: str
+    rmse: float
+
+
+@dataclass(frozen=True)
+class Standing:
+    set: str
+    rank: int | None
+    """None where the forecasts would be held for review."""
+    out_of: int
+    """The ranked rows, and this one."""
+    behind: Rival | None
+    """The nearest better row."""
+    ahead_of: Rival | None
+
+    def __str__(self) -> str:
+        if self.rank is None:
+            return f"On {self.set} it would be held for review: its error at long leads is implausibly low."
+        sides = [("behind", self.behind), ("ahead of", self.ahead_of)]
+        rivals = "".join(f", {side} {rival.model} ({rival.rmse:.3f})" for side, rival in sides if rival)
+        return f"On {self.set} it would rank {self.rank} of {self.out_of} by RMSE{rivals}."
+
+
+def standing(scores: Scores, table: Path | None = None) -> list[Standing]:
+    """One for each set with ranked rows of the same fingerprint, in `table` or the table this package came with."""
+    here = Path(__file__).resolve().parent
+    candidates = [table] if table else [here / CSV_NAME, here.parents[2] / CSV_NAME]  # a wheel; a checkout
+    path = next(filter(Path.is_file, candidates), None)
+    if path is None:
+        return []
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["fingerprint"] == scores.fingerprint and row["rank"]]
+
+    held = any(long_lead_ratio(each.lead) < HOLD_RATIO for each in scores.sets.values() if not each.validation)
+    standings = []
+    for name, result in scores.sets.items():
+        rivals = [Rival(row["model"], float(row["rmse"])) for row in rows if row["set"] == name]
+        better = [rival for rival in rivals if rival.rmse < round(result.overall.rmse.mean, DECIMALS)]
+        worse = [rival for rival in rivals if rival.rmse > round(result.overall.rmse.mean, DECIMALS)]
+        if rivals:
+            rank = None if held else len(better) + 1
+            standings.append(Standing(name, rank, len(rivals) + 1, (better or [None])[-1], (worse or [None])[0]))
+    return standings
