@@ -16,7 +16,7 @@ from ionoscore.progress import progress
 
 T = TypeVar("T")
 TIMEOUT_SECONDS = 30
-RETRY_SECONDS = (1.0, 4.0, 15.0)
+RETRY_SECONDS = (0.5, 2.0, 6.0)
 MAX_REDIRECTS = 10
 
 

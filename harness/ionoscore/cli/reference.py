@@ -39,3 +39,19 @@ def iri2020(
     click.echo(
         f"Wrote {reference_iri2020(benchmark, output, sets=sets, indices=indices, source=source, packed=packed)}"
     )
+
+
+@click.command()
+@options.benchmark
+@options.output
+@click.option(
+    "--ionex", multiple=True, type=options.PATH, help="A C1PG file or folder tree; repeatable. [default: download them]"
+)
+@click.option("--set", "sets", multiple=True, metavar="NAME", help="A daily set; repeatable. [default: all it covers]")
+@options.packed
+def c1pg(benchmark: str, output: Path, ionex: tuple[Path, ...], sets: tuple[str, ...], packed: bool) -> None:
+    """Take CODE's 1-day predicted maps as the forecast of the daily sets."""
+    from ionoscore.references.c1pg import CAVEAT, reference_c1pg
+
+    click.echo(f"Wrote {reference_c1pg(benchmark, output, ionex=ionex or None, sets=sets, packed=packed)}")
+    click.echo(CAVEAT, err=True)

@@ -1,0 +1,1 @@
+"""Download what a benchmark or a reference is made from, into a cache in the data folder."""

@@ -1,0 +1,113 @@
+"""C1PG: the 1-day predicted maps of the Center for Orbit Determination in Europe (CODE)."""
+
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
+from ionoscore.data.ionex import Ionex
+from ionoscore.data.labels import show_days
+from ionoscore.data.products import ProductDay, parse_name
+from ionoscore.data.sources import Paths, walk
+from ionoscore.errors import IonoscoreError
+from ionoscore.files import StrPath
+from ionoscore.predictions.from_ionex import daily_sets, find_days, write_days
+from ionoscore.science.times import Times, last_target_day
+from ionoscore_schema.predictions import PredictionHeader
+
+CAVEAT = "C1PG is made on the morning of the day it covers, so it may know more than a forecast issued at 22:00."
+_HORIZON = re.compile(r"CODE'S (\d)-DAY PREDICTED")
+
+
+def reference_c1pg(
+    benchmark: BenchmarkLike,
+    path: StrPath,
+    *,
+    ionex: Paths | None = None,
+    sets: str | Iterable[str] = (),
+    packed: bool = False,
+) -> Path:
+    """Write C1PG's forecast for each daily set that it covers in full, or for all of `sets`.
+
+    Its files are picked out of `ionex`, or else downloaded. Days without one are named on stderr.
+    """
+    benchmark = open_benchmark(benchmark)
+    if benchmark.header.synthetic:
+        raise IonoscoreError(f"{benchmark.name} is synthetic, and C1PG forecasts only the real ionosphere.")
+    demanded = [sets] if isinstance(sets, str) else list(sets)
+    names = daily_sets(benchmark, demanded)
+    issue_times = benchmark.index.issue_times(names)
+    if ionex is None:
+        from ionoscore.data.fetch.archives import fetch_ionex
+
+        ionex, _ = fetch_ionex(ProductDay("c1pg", day) for day in last_target_day(issue_times).tolist())
+    candidates, passed_over = _by_name(ionex)
+    files = find_days(candidates, issue_times, _is_c1pg)
+
+    found = np.array(list(files), "datetime64[s]")
+    lacking = {name: days for name in names if len(days := np.setdiff1d(benchmark.index.sets[name], found))}
+    covered = [name for name in names if name not in lacking]
+    if lacking:
+        report = _report(lacking, benchmark.index.sets, benchmark.path)
+        if demanded or not covered:
+            raise IonoscoreError(f"{report}\n{_two_day(passed_over[0])}" if passed_over else report)
+        print(f"{report}\nWriting only {', '.join(covered)}.", file=sys.stderr)
+    header = PredictionHeader(
+        benchmark=benchmark.name, fingerprint=benchmark.fingerprint, model="C1PG", source=f"CODE's files. {CAVEAT}"
+    )
+    return write_days({time: files[time] for time in benchmark.index.issue_times(covered)}, header, path, packed=packed)
+
+
+def _by_name(paths: Paths) -> tuple[list[tuple[Path, bool]], list[Path]]:
+    """The files that may be C1PG, and those of the 2-day product. A folder may hold other products too."""
+    candidates, two_day = [], []
+    for path, named in walk(paths):
+        name = parse_name(path.name)
+        if not name or name.product == "c1pg":
+            candidates.append((path, named))
+        elif named:
+            raise IonoscoreError(_two_day(path) if name.product == "c2pg" else _other(path))
+        elif name.product == "c2pg":
+            two_day.append(path)
+    return candidates, two_day
+
+
+def _is_c1pg(path: Path, ionex: Ionex, named: bool) -> bool:
+    """The header settles it for a file that was renamed."""
+    horizon = _HORIZON.search(ionex.description)
+    standard_name = parse_name(path.name) is not None
+    if horizon and int(horizon[1]) > 1:
+        problem = _two_day(path)
+    elif horizon or standard_name:
+        return True
+    else:
+        problem = _other(path)
+    if named or standard_name:
+        raise IonoscoreError(problem)
+    return False
+
+
+def _two_day(path: Path) -> str:
+    return f"{path} is CODE's 2-day prediction (c2pg, or P1D in long names). C1PG is c1pg, or COD0OPSP0D."
+
+
+def _other(path: Path) -> str:
+    return f"{path} is not CODE's 1-day prediction. Score other files with `ionoscore evaluate FOLDER --benchmark B`."
+
+
+def _report(lacking: dict[str, Times], sets: dict[str, Times], benchmark: Path) -> str:
+    lines = [
+        f"There is no C1PG file for {len(days):,} of the {len(sets[name]):,} days of '{name}': "
+        f"{show_days(last_target_day(days), 40)}."
+        for name, days in lacking.items()
+    ]
+    fewest = last_target_day(min(lacking.values(), key=len))
+    days = " ".join(map(str, fewest)) if len(fewest) <= 40 else "YYYY-MM-DD..."
+    return "\n".join(lines) + (
+        "\nEvery model is compared on the same days. So give the files with --ionex, or leave those days out for all "
+        f'models: list them under the set\'s `without` in the definition, or run `ionoscore data omit "{benchmark}" '
+        f"{days} -o NEW.h5`."
+    )
