@@ -1,0 +1,67 @@
+"""`data build` and `data omit`."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ionoscore.cli import options
+
+if TYPE_CHECKING:
+    from ionoscore.benchmark.reader import Benchmark
+
+DAY = click.DateTime(["%Y-%m-%d"])
+omni_option = click.option(
+    "--omni", required=True, multiple=True, type=options.PATH, help="An OMNI file, or a folder tree; repeatable."
+)
+
+
+@click.command()
+@click.argument("definition")
+@click.option(
+    "--ionex", required=True, multiple=True, type=options.PATH, help="An IONEX file, or a folder tree; repeatable."
+)
+@omni_option
+@options.output
+@click.option("--freeze", type=options.PATH, metavar="FILE", help="Also write the definition, frozen to this build.")
+@click.option("--unfrozen", is_flag=True, help="Ignore the definition's frozen labels, digests and fingerprint.")
+def build(
+    definition: str, ionex: tuple[Path, ...], omni: tuple[Path, ...], output: Path, freeze: Path | None, unfrozen: bool
+) -> None:
+    """Build a benchmark from IONEX and OMNI files.
+
+    DEFINITION is a YAML file, or a shipped one: starter, reconstructed or reconstructed-chronological.
+    """
+    from ionoscore.data.build import build_benchmark
+
+    show_written(build_benchmark(definition, ionex, omni, output, unfrozen=unfrozen, freeze=freeze))
+
+
+@click.command()
+@click.argument("benchmark", metavar="B")
+@click.argument("days", nargs=-1, required=True, type=DAY, metavar="YYYY-MM-DD...")
+@options.output
+def omit(benchmark: str, days: tuple[datetime, ...], output: Path) -> None:
+    """Copy a benchmark, leaving days out of its daily sets.
+
+    For days that C1PG has no file for. The copy has its own fingerprint, so score every model on it.
+    """
+    from ionoscore.data.omit import omit_days
+
+    show_written(omit_days(benchmark, [day.date() for day in days], output))
+
+
+def show_written(benchmark: "Benchmark") -> None:
+    """What a new benchmark holds, and all that was changed on the way."""
+    from ionoscore.cli.console import console
+
+    out, index = console(), benchmark.index
+    counts = {str(name): len(times) for name, times in (*index.splits.items(), *index.sets.items())}
+    lines = [
+        f"Wrote {benchmark.path}: {benchmark.name}, fingerprint {benchmark.fingerprint}",
+        "Samples: " + ", ".join(f"{count:,} {name}" for name, count in counts.items()),
+        "Changes: " + (", ".join(f"{count:,} {kind}" for kind, count in benchmark.header.changes.items()) or "none"),
+        *(f"Note: {note}" for note in benchmark.header.notes),
+    ]
+    out.print("\n".join(lines), soft_wrap=True)

@@ -1,0 +1,80 @@
+"""Load a definition, and work out the days, files and samples that it stands for."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ionoscore.data.products import product_code
+from ionoscore.documents import read_yaml
+from ionoscore.errors import IonoscoreError
+from ionoscore.files import StrPath
+from ionoscore.science.activity import STORM_REACH
+from ionoscore.science.times import DAILY_ISSUE_HOUR, DAY, SAMPLE_OFFSETS, Times, hour_of_day, last_target_day
+from ionoscore_schema.common import Period, Split
+from ionoscore_schema.definition import Definition, SetRule
+
+DefinitionLike = Definition | StrPath
+"""A definition, the name of a shipped one, or the path of a YAML file."""
+SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("shipped").glob("*.yaml"))}
+LEAD_IN = timedelta(int(np.ceil((SAMPLE_OFFSETS[-1] - SAMPLE_OFFSETS[0]) / DAY)))
+"""How long before a block the maps of its first sample start."""
+
+
+def load_definition(definition: DefinitionLike) -> Definition:
+    if isinstance(definition, Definition):
+        return definition
+    path = Path(definition).expanduser()
+    if not path.is_file() and str(definition) in SHIPPED:
+        path = SHIPPED[str(definition)]
+    if not path.exists() or path.is_dir():
+        raise IonoscoreError(f"There is no definition file {path}. The shipped definitions are {', '.join(SHIPPED)}.")
+    return read_yaml(path, Definition)
+
+
+def needed_days(definition: Definition) -> dict[date, str | None]:
+    """Each day whose maps the samples use, in order, with its product; None where any file will do.
+
+    A day inside a block takes that block's product, even where it is also an input of the next block.
+    """
+    products: dict[date, str | None] = {}
+    for _, block in definition.blocks:
+        for offset in range(-LEAD_IN.days, (block.last - block.first).days + 1):
+            products.setdefault(block.first + timedelta(offset), block.product and product_code(block.product))
+    return {day: products[day] for day in sorted(products) if day >= (definition.maps_from or day)}
+
+
+def needed_years(definition: Definition) -> list[int]:
+    """The years of OMNI that a build reads: a storm near a block depends on Dst as far again from it."""
+    reach = 2 * STORM_REACH.item()
+    days = needed_days(definition)
+    years = sorted({(day + shift).year for day in days for shift in (-reach, reach)})
+    # With frozen storms, nothing from before the first map's year matters.
+    return [year for year in years if not definition.frozen or year >= min(days).year]
+
+
+def within(days: Times, periods: Iterable[Period]) -> NDArray[np.bool_]:
+    """Which of some ascending days lie in any of the periods."""
+    inside = np.zeros(len(days), bool)
+    for period in periods:
+        start, stop = np.searchsorted(days, [np.datetime64(period.first), np.datetime64(period.last) + 1])
+        inside[start:stop] = True
+    return inside
+
+
+def is_daily(set_name: str) -> bool:
+    return set_name == "daily" or set_name.startswith("daily-")
+
+
+def set_samples(name: str, rule: SetRule, splits: Mapping[Split, Times]) -> Times:
+    """The issue times that a rule picks."""
+    issue_times = splits.get(rule.split, np.array([], "datetime64[s]"))
+    days = last_target_day(issue_times)
+    picked = ~within(days, rule.without)
+    if rule.days is not None:
+        picked &= within(days, rule.days)
+    if is_daily(name):
+        picked &= hour_of_day(issue_times) == DAILY_ISSUE_HOUR
+    return issue_times[picked]

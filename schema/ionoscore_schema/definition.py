@@ -1,0 +1,121 @@
+"""A benchmark definition: the days from which `ionoscore data build` makes each split and set."""
+
+from datetime import date, timedelta
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, NaiveDatetime, StringConstraints, field_validator, model_validator
+
+from ionoscore_schema.benchmark import Storm
+from ionoscore_schema.common import Model, Name, Period, Split
+
+GUARD_DAYS = 2
+"""The whole days between blocks of different splits that keep their issue times 48 h apart."""
+EARLIEST, LATEST = date(1700, 1, 1), date(2100, 12, 31)
+
+
+def _in_range(day: date) -> date:
+    if not EARLIEST <= day <= LATEST:
+        raise ValueError(f"{day} is not a day from {EARLIEST} to {LATEST}; write it as YYYY-MM-DD")
+    return day
+
+
+Day = Annotated[date, AfterValidator(_in_range)]
+
+
+class Days(Period):
+    """Whole UTC days, both ends included. A single day may be written as its date."""
+
+    first: Day
+    last: Day
+
+    @model_validator(mode="before")
+    @classmethod
+    def _single_day(cls, data: Any) -> Any:
+        data = {"first": data, "last": data} if isinstance(data, date | str | int) else data
+        if isinstance(data, dict):
+            # Left to pydantic, 20230417 would be taken as seconds since 1970.
+            for day in (data.get("first"), data.get("last")):
+                if isinstance(day, int | float) or (isinstance(day, str) and day.isdigit()):
+                    raise ValueError(f"{day} is not a date; write it as YYYY-MM-DD")
+        return data
+
+
+class Block(Days):
+    """The samples whose last target falls on these days."""
+
+    product: Annotated[str, StringConstraints(pattern=r"^(\w{4}|\w{10})$", to_lower=True)] | None = None
+    """Use only files of this product, by their standard names: `igsg`, `codg`, `IGS0OPSFIN` and so on."""
+
+
+class SetRule(Model):
+    """A set of samples to score. One named `daily` or `daily-...` holds only those issued at 22:00."""
+
+    split: Literal["valid", "test"] = "test"
+    days: list[Days] | None = None
+    """The days of the last targets. Left out, the whole split."""
+    without: list[Days] = Field(default_factory=list)
+    """Days to leave out."""
+
+
+class Frozen(Model):
+    """What a build must give, however OMNI is revised. `ionoscore data build --freeze` writes it."""
+
+    fingerprint: str | None = None
+    storms: list[Storm]
+    solar: dict[Day, Annotated[str, StringConstraints(pattern=r"^[vwmi]+$")]]
+    """From each date on, a letter a day: very weak, weak, moderate or intense."""
+    disturbed: dict[NaiveDatetime, Annotated[int, Field(gt=0, le=1000)]]
+    """From each time on, the number of hours for which Dst is at storm level."""
+    maps: dict[Day, str] = Field(default_factory=dict)
+    """The start of the SHA-256 of each day's maps."""
+
+
+class Definition(Model):
+    name: Name
+    ssim_range: Annotated[float, Field(ge=1e-3, le=1e6)] | None = None
+    """In TECU. Left out, the largest minus the smallest TEC value of the benchmark."""
+    correct_outliers: bool = False
+    """Outliers are always reported. This also rewrites them."""
+    maps_from: Day | None = None
+    """Use no map from before this day, even as an input of a block's first samples."""
+    notes: list[str] = Field(default_factory=list)
+    """Credit and caveats, which the benchmark file keeps."""
+    splits: dict[Split, list[Block]]
+    sets: dict[Name, SetRule] = Field(default_factory=dict)
+    """Sets beside `test`, `daily` and `valid`. A rule named `daily` replaces the usual one."""
+    frozen: Frozen | None = None
+
+    @property
+    def blocks(self) -> list[tuple[Split, Block]]:
+        """Every block, in time order."""
+        every = [(split, block) for split, blocks in self.splits.items() for block in blocks]
+        return sorted(every, key=lambda pair: pair[1].first)
+
+    @field_validator("splits", "sets", mode="before")
+    @classmethod
+    def _blank_is_empty(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {key: value for key, value in data.items() if value is not None}
+        return {} if data is None else data
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        problems = [] if self.blocks else ["there is no block of days; list one under splits, such as under test"]
+        for (split, block), (next_split, following) in pairwise(self.blocks):
+            pair = f"{split} {block} and {next_split} {following}"
+            if split != next_split and following.first <= block.last + timedelta(GUARD_DAYS):
+                problems.append(
+                    f"{pair} are too close: issue times of different splits must be 48 h apart, so that they "
+                    f"share no map; leave {GUARD_DAYS} whole days between the blocks"
+                )
+            elif block.overlaps(following):
+                problems.append(f"{pair} overlap; list each day once")
+        for name, rule in self.sets.items():
+            if name in ("train", "valid", "test"):
+                problems.append(f"the set '{name}' has the name of a split; rename it, or change the split's blocks")
+            elif name == "daily" and rule.split != "test":
+                problems.append("the set 'daily' is drawn from test; name this one 'daily-valid' or the like")
+        if problems:
+            raise ValueError(". Also, ".join(problems[:20]))
+        return self
