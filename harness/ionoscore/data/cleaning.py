@@ -11,9 +11,10 @@ MAX_MISSING = 0.1
 """A map that lacks more than this share of its cells would be made up rather than mended, and is dropped."""
 PLAUSIBLE = (-25.0, 400.0)
 """In TECU. Fitted maps dip a little below zero, and the largest storms reach some 250."""
-SPIKE_FLOOR = 15.0
-SPIKE_SPREADS = 3.0
-"""A spike is further from the median of its eight neighbours than the floor, in TECU, plus this many of their spread."""
+SPIKE_FLOOR = 12.0
+SPIKE_SHARE = 0.1
+"""A spike is further from the median of its eight neighbours than the sum of the floor, in TECU, this share of that
+median, and their median absolute deviation. The last two spare crests and steep slopes."""
 
 Cells = NDArray[np.bool_]
 _AROUND = np.array([(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]).T
@@ -44,18 +45,19 @@ def clean(tec: Maps, *, correct_outliers: bool) -> Cleaned:
 
 
 def _spikes(tec: Maps) -> Cells:
-    """Cells far from their neighbours' median. The spread leaves out the two highest and the two lowest of them."""
-    # A spike is at least the floor above or below six of its neighbours, so above or below one on a side or the
-    # other: in its row, or in its column. That cheap test clears almost every cell.
+    # A spike is beyond the floor from at least five neighbours, so from one in its row or column. That cheap test
+    # clears almost every cell.
     steep = np.abs(np.diff(tec, axis=2, append=tec[:, :, :1])) > SPIKE_FLOOR
     suspects = steep | np.roll(steep, 1, axis=2)
     steep = np.abs(np.diff(tec, axis=1)) > SPIKE_FLOOR
     suspects[:, 1:] |= steep
     suspects[:, :-1] |= steep
     cells = _indices(suspects)
-    around = np.sort(_neighbours(tec, cells), axis=1)
-    median, spread = around[:, 3:5].mean(axis=1), around[:, 5] - around[:, 2]
-    suspects[cells] = np.abs(tec[cells] - median) > SPIKE_FLOOR + SPIKE_SPREADS * spread
+    if suspects.any():
+        around = _neighbours(tec, cells)
+        median = np.median(around, axis=1)
+        deviation = np.median(np.abs(around - median[:, None]), axis=1)
+        suspects[cells] = np.abs(tec[cells] - median) > SPIKE_FLOOR + SPIKE_SHARE * np.abs(median) + deviation
     return suspects
 
 
@@ -82,7 +84,8 @@ def _indices(cells: Cells) -> tuple[NDArray[np.intp], ...]:
 
 
 def _neighbours(tec: Maps, cells: tuple[NDArray[np.intp], ...]) -> NDArray[np.float32]:
-    """(cells, 8). Longitude wraps around, and the rows next to the poles mirror the row inside them."""
+    """(cells, 8). Longitude wraps around, and beyond a pole lies the same row at the opposite longitude."""
     which, row, column = (index[:, None] for index in cells)
-    last = MAP_SHAPE[0] - 1
-    return tec[which, last - np.abs(last - np.abs(row + _AROUND[0])), (column + _AROUND[1]) % MAP_SHAPE[1]]
+    rows = np.clip(row + _AROUND[0], 0, MAP_SHAPE[0] - 1)
+    over_pole = rows != row + _AROUND[0]
+    return tec[which, rows, (column + _AROUND[1] + over_pole * (MAP_SHAPE[1] // 2)) % MAP_SHAPE[1]]
