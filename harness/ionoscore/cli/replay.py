@@ -21,10 +21,10 @@ def init(folder: Path) -> None:
     from ionoscore.replay.scaffold import scaffold
 
     model, *_ = written = scaffold(folder)
-    replay = "--benchmark demo -o preds.h5"
+    command, replay = join(["python", str(model)]), "--benchmark demo -o preds.h5"
     click.echo(
         f"Wrote {', '.join(path.name for path in written)} and vendor/ in {folder}. Put your model in {model}.\n\n"
-        f"Try it as a local process:\n  {join(['ionoscore', 'run', '--command', join(['python', str(model)])])} {replay}\n"
+        f"Try it as a local process:\n  {join(['ionoscore', 'run', '--command', command])} {replay}\n"
         f"Then in a container:\n  {join(['docker', 'build', '-t', 'my-entry', str(folder)])}\n"
         f"  ionoscore run my-entry {replay}"
     )

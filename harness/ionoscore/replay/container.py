@@ -20,7 +20,7 @@ from ionoscore.replay.limits import Limits
 from ionoscore.replay.pipes import ENDING, Chunk, Connection
 
 LABEL = "ionoscore.run"
-NOBODY = "65534:65534"
+NOBODY = 65534
 
 
 class Image:
@@ -38,7 +38,7 @@ class Image:
             ) from None
         if self._engine.get("MemoryLimit") is False or self._engine.get("PidsLimit") is False:
             raise IonoscoreError("This Docker engine cannot limit memory and processes. Rootless, it needs cgroup v2.")
-        with self._explained("get"):
+        with self._explained("pull" if pull else "find"):
             image = self._client.images.pull(name) if pull else self._client.images.get(name)
         self.identity = str(image.id)
         """Containers start from this, so a tag that moves during a run changes nothing."""
@@ -54,8 +54,8 @@ class Image:
                 container = self._client.containers.create(self.identity, **self._sandbox())
                 if volumes := [mount["Destination"] for mount in container.attrs["Mounts"]]:
                     raise IonoscoreError(
-                        f"The image {self._name} declares the volume {volumes[0]!r}, where it could fill this machine's "
-                        "disk. Build it without VOLUME; /tmp is writable."
+                        f"The image {self._name} declares the volume {volumes[0]!r}, where it could fill the disk. "
+                        "Build it without VOLUME; /tmp is writable."
                     )
                 stream: Any = container.attach_socket(params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
             # The SDK wraps a Unix or TCP socket in a file that can only read.
@@ -81,9 +81,10 @@ class Image:
         return {
             "network_mode": "none",
             "read_only": True,
-            "tmpfs": {"/tmp": f"size={_bytes(limits.scratch)},mode=1777,exec"},
+            # It takes the mode of the image's own /tmp, so it has to belong to the user. JIT compilers need `exec`.
+            "tmpfs": {"/tmp": f"size={_bytes(limits.scratch)},uid={NOBODY},gid={NOBODY},exec"},
             "shm_size": "64m",
-            "user": NOBODY,
+            "user": f"{NOBODY}:{NOBODY}",
             "cap_drop": ["ALL"],
             "security_opt": ["no-new-privileges"],
             "mem_limit": memory,
@@ -106,7 +107,7 @@ class Image:
         }
 
     def _chunks(self, stream: Any, container: str) -> Iterator[Chunk]:
-        yield from frames_iter(stream, tty=False)
+        yield from frames_iter(stream, tty=False)  # type: ignore[no-untyped-call]
         # A container that has exited is gone, so its fate is read from the engine's recent events.
         filters: dict[str, Any] = {"container": container, "event": ["oom", "die"]}
         with suppress(HTTPError), closing(self._client.events(since=1, filters=filters, decode=True)) as events:
@@ -137,11 +138,11 @@ class Image:
     def _explained(self, action: str) -> Iterator[None]:
         try:
             yield
-        except ImageNotFound:
-            raise IonoscoreError(
-                f"No such image: {self._name}. Build it with `docker build`, or fetch it from its registry with --pull."
-            ) from None
         except (DockerException, RequestException) as error:
+            if isinstance(error, ImageNotFound) and action == "find":
+                raise IonoscoreError(
+                    f"No such image: {self._name}. Build it with `docker build`, or fetch it with --pull."
+                ) from None
             cause = str(error.explanation if isinstance(error, APIError) else _root_cause(error))
             remedy = " --gpus needs a GPU and the NVIDIA Container Toolkit." if "device driver" in cause else ""
             raise IonoscoreError(f"Docker could not {action} the image {self._name}: {cause!r}.{remedy}") from None

@@ -37,10 +37,12 @@ class Conversation:
         try:
             while True:
                 self._pipes.log_until(b"ionoscore ")
-                if found := re.fullmatch(rb"ionoscore (\d{1,9})(?: (.*))?", self._pipes.line().rstrip()):
+                line = self._pipes.line()
+                if found := re.fullmatch(rb"ionoscore (\d{1,9})(?: (.*))?", line.rstrip()):
                     break
+                self._pipes.log(line)
         except EntryError as error:
-            raise EntryError(f"{error} It must call `ionoscore.serve`, or send the greeting `ionoscore 1`.") from None
+            raise EntryError(f"{error} It had not yet called `ionoscore.serve`, or sent its greeting.") from None
         if int(found[1]) != protocol.VERSION:
             raise EntryError(f"speaks version {int(found[1])} of the protocol, and this is version {protocol.VERSION}.")
         try:

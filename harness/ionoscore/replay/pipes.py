@@ -73,11 +73,19 @@ class Pipes:
             self._receive()
         return bytes(self.take(end + 1 or LINE_BYTES))
 
+    def log(self, text: bytes) -> None:
+        self._tail = (self._tail + text)[-TAIL_BYTES:]
+        self._logged += len(text)
+        if self._show_log:
+            sys.stderr.write(printable(text))
+        if self._logged > LOG_BYTES:
+            raise EntryError(f"printed more than the limit of {LOG_BYTES >> 20} MiB of output without answering.")
+
     def log_until(self, start: bytes) -> None:
         """Move whole lines from stdout to the log, until one begins with `start`."""
         while not self.output.startswith(start):
             if end := self.output.find(b"\n" + start) + 1 or self.output.rfind(b"\n") + 1:
-                self._log(bytes(self.take(end)))
+                self.log(bytes(self.take(end)))
             else:
                 self._receive()
 
@@ -115,15 +123,7 @@ class Pipes:
         elif chunk[0] == ENDING:
             self._ending = chunk[1].decode()
         else:
-            self._log(chunk[1])
-
-    def _log(self, text: bytes) -> None:
-        self._tail = (self._tail + text)[-TAIL_BYTES:]
-        self._logged += len(text)
-        if self._show_log:
-            sys.stderr.write(printable(text))
-        if self._logged > LOG_BYTES:
-            raise EntryError(f"printed more than the limit of {LOG_BYTES >> 20} MiB of output without answering.")
+            self.log(chunk[1])
 
     def _feed(self, write: Callable[[bytes], object]) -> None:
         # A write fails when the entry has stopped, and the sources say why it did.

@@ -23,7 +23,7 @@ def unix_time(time: np.datetime64) -> int:
 
 def window_message(window: Window) -> bytes:
     line = b"window %d %d\n" % (unix_time(window.issue_time), window.seed)
-    return b"".join([line, *(np.ascontiguousarray(part, FLOAT).data for part in (window.tec, window.drivers))])
+    return b"".join([line, *(part.astype(FLOAT, copy=False).tobytes() for part in (window.tec, window.drivers))])
 
 
 def read_window(stream: BinaryIO) -> Window | None:
@@ -41,4 +41,4 @@ def read_window(stream: BinaryIO) -> Window | None:
 
 
 def forecast_message(maps: Maps, issue_time: np.datetime64) -> bytes:
-    return b"forecast %d %d\n%b" % (unix_time(issue_time), FORECAST_BYTES, np.ascontiguousarray(maps, FLOAT).data)
+    return b"forecast %d %d\n%b" % (unix_time(issue_time), FORECAST_BYTES, maps.astype(FLOAT, copy=False).tobytes())
