@@ -30,6 +30,27 @@ def check(model: type[M], data: object, subject: object) -> M:
         raise listed(subject, problems_of(error)) from None
 
 
+class _Loader(yaml.SafeLoader):
+    """Takes tabs as people type them. Refuses what lets a file say more, or other, than its reader sees."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(content)
+        self.buffer = self.buffer.expandtabs(2)
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise yaml.MarkedYAMLError(None, None, "write the value out in place of this alias", self.get_mark())
+        return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(None, None, f"the key {key.value!r} stands twice; keep one", key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
 def load_yaml(path: StrPath, max_bytes: int = MAX_BYTES) -> Any:
     """The plain data of a YAML file."""
     with Path(path).open("rb") as file:
@@ -37,8 +58,13 @@ def load_yaml(path: StrPath, max_bytes: int = MAX_BYTES) -> Any:
     if len(content) > max_bytes:
         raise IonoscoreError(f"{path} is larger than the limit of {max_bytes:,} bytes for this kind of file.")
     try:
-        return yaml.safe_load(content)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        return yaml.load(content, _Loader)
+    except yaml.MarkedYAMLError as error:
+        place = f", line {error.problem_mark.line + 1}," if error.problem_mark else ""
+        raise IonoscoreError(f"{path}{place} is not valid YAML: {error.problem}.") from None
+    except yaml.reader.ReaderError:
+        raise IonoscoreError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
         raise IonoscoreError(f"{path} is not valid YAML: {error}") from None
 
 

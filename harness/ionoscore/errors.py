@@ -14,7 +14,7 @@ def listed(subject: object, problems: list[str]) -> IonoscoreError:
     return IonoscoreError("\n  - ".join([f"{subject} has {len(problems)} problems:", *problems]))
 
 
-def some(items: Sequence[object], most: int = 3) -> str:
+def some(items: Sequence[object], most: int = 3, *, total: int | None = None) -> str:
     """The first few items, and how many more there are."""
-    shown = ", ".join(map(str, items[:most]))
-    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+    shown, more = ", ".join(map(str, items[:most])), (total or len(items)) - most
+    return f"{shown} and {more:,} more" if more > 0 else shown

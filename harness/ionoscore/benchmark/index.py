@@ -68,6 +68,11 @@ class Index:
         """The runs of days that hold the last targets of a set or split: its blocks, as a definition lists them."""
         return periods_of(self.issue_times(name) + SAMPLE_OFFSETS[-1])
 
+    def touching(self, name: str, periods: Iterable[Period]) -> list[Period]:
+        """Those of `periods` that overlap the blocks of a set."""
+        blocks = self.periods(name)
+        return [period for period in periods if any(map(period.overlaps, blocks))]
+
 
 def periods_of(times: Times) -> list[Period]:
     """The runs of consecutive days that `times` touch."""

@@ -54,7 +54,9 @@ class Windows(Sequence[Window]):
         rows = self._rows[which]
         inputs = rows[..., :N_INPUTS]
         target = self._read(rows[..., N_INPUTS:]) if self.targets else None
-        return Window(self._read(inputs), self.benchmark.index.drivers[inputs], self.issue_times[which], target)
+        issue_time = self.issue_times[which]
+        seed = issue_time.astype("datetime64[h]").astype(np.int64).tolist()
+        return Window(self._read(inputs), self.benchmark.index.drivers[inputs], issue_time, target, seed)
 
     def _read(self, rows: NDArray[np.intp]) -> Maps:
         first = int(rows.min())

@@ -23,7 +23,7 @@ class Commands(click.Group):
         if cmd_name not in self.places:
             return None
         module, _, function = self.places[cmd_name].partition(":")
-        return getattr(import_module(f"{__name__}.{module}"), function)
+        return getattr(import_module(f".{module}", __name__), function)
 
 
 class Root(Commands):
@@ -66,6 +66,7 @@ data = Commands(
         "import": "published:import_",
         "synth": "demo:synth",
         "split": "split:split",
+        "omit": "build:omit",
         "info": "info:info",
     },
 )
@@ -85,8 +86,8 @@ reference = Commands(
         "validate": "evaluate:validate",
         "compare": "compare:compare",
         "export": "export:export",
-        "data": "__init__:data",
-        "reference": "__init__:reference",
+        "data": ":data",
+        "reference": ":reference",
         "init": "replay:init",
         "run": "replay:run",
         "submit": "submit:submit",

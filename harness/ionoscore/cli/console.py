@@ -20,3 +20,8 @@ def table(label: str, *numbers: str) -> Table:
     for heading in numbers:
         result.add_column(heading, justify="right")
     return result
+
+
+def printable(text: str) -> str:
+    """A stranger's text without the control characters that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)

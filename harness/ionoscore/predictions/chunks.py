@@ -44,7 +44,9 @@ def inflate(variable: h5py.Dataset, box: tuple[slice, ...]) -> NDArray[Any]:
         except (OSError, RuntimeError):  # never written
             skipped_filters = True
         if skipped_filters:
-            result[target] = variable[tuple(slice(c + s.start, c + s.stop) for c, s in zip(corner, source, strict=True))]
+            result[target] = variable[
+                tuple(slice(c + s.start, c + s.stop) for c, s in zip(corner, source, strict=True))
+            ]
             continue
         inflater = isal_zlib.decompressobj()
         try:

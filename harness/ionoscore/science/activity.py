@@ -1,5 +1,7 @@
 """Solar classes, storms and their phases."""
 
+from typing import Literal
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +16,7 @@ STORM_DST = -100.0
 SUPERINTENSE_DST = -250.0
 STORM_REACH = 72 * HOUR
 MAIN_PHASE_REACH = 6 * HOUR
-STORM_PHASES = ("initial", "main", "recovery", "full")
+STORM_PHASES: tuple[Literal["initial", "main", "recovery", "full"], ...] = ("initial", "main", "recovery", "full")
 
 
 def solar_class(f107: NDArray[np.floating]) -> NDArray[np.int8]:

@@ -27,8 +27,8 @@ class Window:
     """The time of the last input: a `numpy.datetime64`, or an array of them in a batch."""
     target: Maps | None = None
     """(12, 71, 72): the true maps at the 12 leads; None for test samples and while forecasting."""
-    seed: int = 0
-    """For a stochastic model to draw from, so that a replay can ask for the same forecast twice."""
+    seed: Any = 0
+    """For a stochastic model to draw from, so that it gives the same forecast twice: the issue hour since 1970."""
 
     @property
     def input_times(self) -> Times:

@@ -1,0 +1,153 @@
+"""The squared error, bias and SSIM of frames on the model grid, in one pass over each forecast.
+
+With x the truth, d the forecast minus the truth, and means and sample variances over a 7 x 7 window, SSIM is
+
+    (1 - mean(d)² / (mean(x)² + mean(x + d)² + C1)) * (1 - var(d) / (var(x) + var(x + d) + C2)).
+
+That needs only the window sums of d, d² and x·d for each frame; those of x serve all 12 frames that share a map.
+Both x and d are taken about their own mean, so that float32 does not lose the variances to cancellation.
+Maps are flat here, which turns every loop into one long run of vector instructions.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ionoscore.science.grid import MODEL_SHAPE, Maps
+from ionoscore.scoring.compiled import compiled
+
+Flat = NDArray[np.float32]
+
+ROWS, WIDTH = MODEL_SHAPE
+CELLS = ROWS * WIDTH
+SIDE = 7
+AREA = SIDE * SIDE
+CORNERS = (ROWS - SIDE + 1) * WIDTH
+"""Cells with enough rows below them to be a window's top left corner. The last six of each row wrap and are masked."""
+WINDOWS = (ROWS - SIDE + 1) * (WIDTH - SIDE + 1)
+LAST_CORNER = CORNERS - SIDE + 1
+COLUMN = np.tile(np.arange(WIDTH, dtype=np.int32), ROWS)
+INSIDE = (COLUMN <= WIDTH - SIDE).astype(np.float32)
+
+MSE, BIAS, SSIM, PERSISTENCE_MSE, TRUE_MEAN, TRUE_VARIANCE = range(6)
+N_STATISTICS = 6
+
+f32 = np.float32
+
+
+@compiled
+def _difference(a: Flat, b: Flat, padded: Flat) -> tuple[float, float]:
+    """The mean and mean square of a - b with its first row twice, which is also left in `padded`, one row in."""
+    out = padded[2 * WIDTH :]
+    total = squares = 0.0
+    for i in range(CELLS - WIDTH):
+        out[i] = d = a[i] - b[i]
+        total += np.float64(d)
+        squares += np.float64(d) * np.float64(d)
+    for i in range(WIDTH):
+        padded[WIDTH + i] = d = out[i]
+        total += np.float64(d)
+        squares += np.float64(d) * np.float64(d)
+    return total / CELLS, squares / CELLS
+
+
+@compiled
+def _roll(padded: Flat, roll: int, mean: np.float32, out: Flat) -> None:
+    """Finish the model grid, about the mean. A cell comes from `roll` cells earlier, or a row later than that."""
+    along, wrapped = padded[WIDTH - roll :], padded[2 * WIDTH - roll :]
+    for i in range(CELLS):
+        wraps = f32(COLUMN[i] < np.int32(roll))
+        out[i] = wraps * wrapped[i] + (f32(1) - wraps) * along[i] - mean
+
+
+@compiled
+def _column_sums(x: Flat, d: Flat, sum_d: Flat, sum_dd: Flat, sum_xd: Flat) -> None:
+    for i in range(CORNERS):
+        s = ss = sx = f32(0)
+        for k in range(SIDE):
+            value = d[i + k * WIDTH]
+            s += value
+            ss += value * value
+            sx += value * x[i + k * WIDTH]
+        sum_d[i], sum_dd[i], sum_xd[i] = s, ss, sx
+
+
+@compiled
+def _true_windows(x: Flat, wide: NDArray[np.float64], mean_x: Flat, variance_x: Flat) -> None:
+    """In float64, which costs little since it is done once a map."""
+    sums, squares = wide[0], wide[1]
+    for i in range(CORNERS):
+        s = ss = 0.0
+        for k in range(SIDE):
+            value = np.float64(x[i + k * WIDTH])
+            s += value
+            ss += value * value
+        sums[i], squares[i] = s, ss
+    for i in range(LAST_CORNER):
+        s = ss = 0.0
+        for k in range(SIDE):
+            s += sums[i + k]
+            ss += squares[i + k]
+        mean_x[i] = s * (1 / AREA)
+        variance_x[i] = (ss - s * s * (1 / AREA)) * (1 / (AREA - 1))
+
+
+@compiled
+def _ssim(
+    sum_d: Flat, sum_dd: Flat, sum_xd: Flat, mean_x: Flat, variance_x: Flat, level: float, bias: float, span: float
+) -> float:
+    c1, c2 = f32((0.01 * span) ** 2), f32((0.03 * span) ** 2)
+    lost = f32(0)
+    for i in range(LAST_CORNER):
+        s = ss = sx = f32(0)
+        for k in range(SIDE):
+            s += sum_d[i + k]
+            ss += sum_dd[i + k]
+            sx += sum_xd[i + k]
+        mean_d = s * f32(1 / AREA)
+        variance_d = (ss - s * mean_d) * f32(1 / (AREA - 1))
+        covariance = (sx - s * mean_x[i]) * f32(1 / (AREA - 1))
+        true, error = mean_x[i] + f32(level), mean_d + f32(bias)
+        brightness = true * true + (true + error) * (true + error) + c1
+        contrast = f32(2) * (variance_x[i] + covariance) + variance_d + c2
+        # 1 - SSIM, which is small for a good forecast and so sums accurately.
+        numerator = error * error * (contrast - variance_d) + variance_d * brightness
+        lost += INSIDE[i] * numerator / (brightness * contrast)
+    return 1 - np.float64(lost) / WINDOWS
+
+
+@compiled
+def score_frames(
+    forecasts: Maps, truths: Maps, frames: NDArray[np.intp], ssim_range: float, statistics: NDArray[np.float64]
+) -> None:
+    """Fill a row of `statistics` for each row of `frames`. Both kinds of map are flat: (any, 71 * 72).
+
+    A row of `frames` is a forecast, its true map, the true map 24 h earlier, and the model grid's roll.
+    Rows with the same true map should follow each other.
+    """
+    padded, corner = np.zeros(CELLS + 2 * WIDTH, f32), np.zeros(CELLS, f32)
+    work = np.empty((7, CELLS), f32)
+    x, d, mean_x, variance_x, sum_d, sum_dd, sum_xd = work[0], work[1], work[2], work[3], work[4], work[5], work[6]
+    wide = np.empty((2, CELLS))
+    prepared, level, variance, persistence = -1, 0.0, 0.0, 0.0
+    for row in range(len(frames)):
+        forecast, true, earlier, roll = frames[row, 0], frames[row, 1], frames[row, 2], frames[row, 3]
+        if true != prepared:
+            prepared = true
+            _, persistence = _difference(truths[earlier], truths[true], padded)
+            corner[:] = truths[true, 0]  # about one of its own values, a flat map has a variance of exactly zero
+            mean, square = _difference(truths[true], corner, padded)
+            level, variance = truths[true, 0] + mean, square - mean * mean
+            _roll(padded, roll, f32(mean), x)
+            _true_windows(x, wide, mean_x, variance_x)
+        bias, mse = _difference(forecasts[forecast], truths[true], padded)
+        _roll(padded, roll, f32(bias), d)
+        _column_sums(x, d, sum_d, sum_dd, sum_xd)
+        out = statistics[row]
+        out[SSIM] = _ssim(sum_d, sum_dd, sum_xd, mean_x, variance_x, level, bias, ssim_range)
+        out[MSE], out[BIAS], out[PERSISTENCE_MSE], out[TRUE_MEAN], out[TRUE_VARIANCE] = (
+            mse,
+            bias,
+            persistence,
+            level,
+            variance,
+        )
