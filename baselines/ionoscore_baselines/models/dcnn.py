@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ionoscore_baselines.model import Setup
-from ionoscore_baselines.models.layers import Recurrent
+from ionoscore_baselines.models.layers import Recurrent, tanh
 
 
 class Step(nn.Module):
@@ -18,9 +18,11 @@ class Step(nn.Module):
     def forward(self, x: Tensor, state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
         after = []
         for gates, hidden, cell in zip(self.gates, state[::2], state[1::2], strict=True):
-            admit, forget, emit, candidate = gates(torch.cat([x, hidden], dim=1)).chunk(4, dim=1)
-            cell = forget.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
-            hidden = emit.sigmoid() * cell.tanh()
+            joined = gates(torch.cat([x, hidden.to(x.dtype)], dim=1))
+            # Each gate in its own block of memory: sigmoids of interleaved channels cost as much as the convolution.
+            admit, forget, emit, candidate = (each.to(torch.float32, copy=True) for each in joined.chunk(4, dim=1))
+            cell = torch.addcmul(forget.sigmoid_() * cell, admit.sigmoid_(), tanh(candidate))
+            hidden = (emit.sigmoid_() * tanh(cell)).to(x.dtype)
             after += [hidden, cell]
             x = hidden.relu()
         return hidden, after

@@ -9,8 +9,17 @@ from ionoscore_baselines.model import Inputs, Model, Setup
 
 def frames(inputs: Inputs) -> Tensor:
     """(batch, 12, 1 + drivers, 72, 72): TEC, then each driver as a constant plane. Channels lie last in memory."""
-    planes = inputs.drivers[:, :, None, None, :].expand(*inputs.tec.shape, -1)
-    return torch.cat([inputs.tec[..., None], planes], dim=-1).movedim(-1, 2)
+    device = inputs.tec.device.type
+    dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else inputs.tec.dtype
+    row = nn.functional.pad(inputs.drivers.to(dtype), (1, 0)).repeat(1, 1, inputs.tec.shape[-1])
+    planes = row[:, :, None].repeat(1, 1, inputs.tec.shape[-2], 1).view(*inputs.tec.shape, -1)  # Long runs copy fast.
+    planes[..., 0] = inputs.tec
+    return planes.movedim(-1, 2)
+
+
+def tanh(x: Tensor) -> Tensor:
+    """In float32, by way of the sigmoid, which torch computes several times faster on a CPU."""
+    return 2 * (2 * x.float()).sigmoid_() - 1
 
 
 def drop_path(branch: Tensor, rate: float, training: bool) -> Tensor:

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from ionoscore.science.times import N_INPUTS
 from ionoscore_baselines.model import Inputs, Model, Setup
+from ionoscore_baselines.models.depthwise import Depthwise
 from ionoscore_baselines.models.layers import drop_path, frames
 
 WIDTH, TRANSLATOR_WIDTH = 16, 256
@@ -23,11 +24,9 @@ class Stage(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         x = self.conv(x)
-        return nn.functional.silu(self.norm(nn.functional.pixel_shuffle(x, self.up) if self.up > 1 else x))
-
-
-def depthwise(width: int, size: int, dilation: int = 1) -> nn.Conv2d:
-    return nn.Conv2d(width, width, size, padding=dilation * (size // 2), dilation=dilation, groups=width)
+        x = nn.functional.pixel_shuffle(x, self.up) if self.up > 1 else x
+        # On a CPU, the backward pass of this norm is five times slower in bfloat16.
+        return nn.functional.silu(self.norm(x.float() if x.requires_grad else x).to(x.dtype))
 
 
 class Block(nn.Module):
@@ -42,15 +41,15 @@ class Block(nn.Module):
         self.attention = nn.Sequential(
             nn.Conv2d(width, width, 1),
             nn.GELU(),
-            depthwise(width, 5),
-            depthwise(width, 7, dilation=3),
+            Depthwise(width, 5),
+            Depthwise(width, 7, dilation=3),
             nn.Conv2d(width, 2 * width, 1),
             nn.GLU(dim=1),
             nn.Conv2d(width, width, 1),
         )
         self.norm2 = nn.BatchNorm2d(width)
         self.mlp = nn.Sequential(
-            nn.Conv2d(width, 8 * width, 1), depthwise(8 * width, 3), nn.GELU(), nn.Conv2d(8 * width, width, 1)
+            nn.Conv2d(width, 8 * width, 1), Depthwise(8 * width, 3), nn.GELU(), nn.Conv2d(8 * width, width, 1)
         )
         for layer in self.modules():
             if isinstance(layer, nn.Conv2d):

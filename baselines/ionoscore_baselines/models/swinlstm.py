@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ionoscore_baselines.model import Setup
-from ionoscore_baselines.models.layers import Recurrent, drop_path
+from ionoscore_baselines.models.layers import Recurrent, drop_path, tanh
 
 SIDE, WINDOW, WIDTH, HEADS = 36, 4, 128, 4
 
@@ -82,8 +82,8 @@ class Step(nn.Module):
         for block, other in zip(self.blocks, (hidden, None, x, None), strict=True):
             out = block(out, other)
         gate = out.sigmoid()
-        cell = gate * (cell + out.tanh())
-        hidden = gate * cell.tanh()
+        cell = gate * (cell + tanh(out))
+        hidden = gate * tanh(cell)
         return self.inflate(hidden.movedim(-1, 1)).sigmoid(), [hidden, cell]
 
 
