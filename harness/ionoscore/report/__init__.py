@@ -1,0 +1,1 @@
+"""The HTML report, and the figures that it is made of."""

@@ -1,0 +1,89 @@
+"""The look that every figure shares, and the one way to save one."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from ionoscore.errors import IonoscoreError
+from ionoscore.files import StrPath, atomic
+
+WIDTH = 7.2
+"""In inches: both columns of a journal's page."""
+FOOTER = 0.16
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#000000")
+"""Okabe and Ito's colour-blind-safe set, with indigo for its yellow, which is faint on white."""
+MARKERS = "os^DvPX*<>h"
+INK, GREY, FAINT, WARNING = "#1c2430", "#667080", "#e4e7ec", "#a33d00"
+
+UNDATED: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+"""The formats, each with the metadata to leave out so that a figure always gives the same bytes."""
+
+_STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "axes.linewidth": 0.6,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlepad": 4,
+    "axes.titlesize": "medium",
+    "errorbar.capsize": 0,
+    "figure.labelsize": "medium",
+    "figure.titlesize": "medium",
+    "figure.titleweight": "bold",
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "font.size": 7.5,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 3,
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+    "savefig.dpi": 300,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "ionoscore",
+    "text.parse_math": False,  # A dollar sign in a model's name stays one.
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"), INK),
+    **dict.fromkeys(("axes.edgecolor", "xtick.color", "ytick.color"), GREY),
+    **dict.fromkeys(("xtick.labelsize", "ytick.labelsize"), 7),
+    **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 2.5),
+    **dict.fromkeys(("xtick.major.width", "ytick.major.width"), 0.6),
+}
+_SETTINGS_IN_USE = threading.RLock()
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Our settings in place of the user's, for one block or, as `@styled()`, one function."""
+    with _SETTINGS_IN_USE, matplotlib.style.context(_STYLE, after_reset=True):
+        yield
+
+
+def new_figure(height: float, source: str, *, synthetic: bool, width: float = WIDTH) -> Figure:
+    """An empty figure, in inches, whose footer says what data it shows. Make and fill it inside `styled()`."""
+    figure = Figure((width, height), dpi=150)
+    figure.set_layout_engine("constrained", rect=(0, FOOTER / height, 1, 1 - FOOTER / height))
+    place = 1 - 0.05 / width, 0.04 / height
+    if synthetic:
+        figure.text(*place, f"Synthetic data · {source}", ha="right", size=6.5, color=WARNING, weight="bold")
+    else:
+        figure.text(*place, source, ha="right", size=6.5, color=GREY)
+    return figure
+
+
+@styled()
+def save_figure(figure: Figure, path: StrPath) -> Path:
+    """Write a figure as PNG (300 dots an inch), PDF or SVG, by the ending of `path`."""
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in UNDATED:
+        raise IonoscoreError(f"{path} does not say which format to draw. End its name in .png, .pdf or .svg.")
+    with atomic(path) as partial:
+        figure.savefig(partial, format=kind, metadata=UNDATED[kind])
+    return Path(path).expanduser()
