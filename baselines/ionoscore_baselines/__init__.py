@@ -19,6 +19,8 @@ _MODULES = {
     "train": "training.launch",
     "load_forecaster": "forecaster",
     "predict": "forecaster",
+    "driver_importance": "importance",
+    "plot_importance": "importance_figure",
 }
 
 
