@@ -11,7 +11,7 @@ from ionoscore_schema.common import Model, Name, Period, Split
 
 GUARD_DAYS = 2
 """The whole days between blocks of different splits that keep their issue times 48 h apart."""
-EARLIEST, LATEST = date(1700, 1, 1), date(2100, 12, 31)
+EARLIEST, LATEST = date(1963, 1, 1), date(2100, 12, 31)
 
 
 def _in_range(day: date) -> date:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Mapping
-from datetime import date
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +22,8 @@ from ionoscore.documents import write_yaml
 from ionoscore.errors import IonoscoreError, listed
 from ionoscore.files import StrPath, atomic
 from ionoscore.science.activity import STORM_REACH
-from ionoscore.science.drivers import DRIVERS, DST, MEASURED, with_calendar
-from ionoscore.science.times import SAMPLE_OFFSETS, Times, complete_samples, last_target_day
+from ionoscore.science.drivers import DRIVERS, DST, F107, MEASURED, with_calendar
+from ionoscore.science.times import DAY, HOUR, SAMPLE_OFFSETS, Times, complete_samples, last_target_day
 from ionoscore_schema.benchmark import BenchmarkHeader
 from ionoscore_schema.common import Split
 from ionoscore_schema.definition import Definition, Frozen
@@ -49,9 +49,7 @@ def build_benchmark(
     indices, archive = read_omni(omni), Archive(ionex, days)
     if not frozen:
         _require_files(definition, archive)
-    # Checked here as well as below, so that a forgotten year of OMNI is found before every map has been read.
-    surely_used = [day for day in archive.files if _has_neighbours(day, archive)]
-    labels.require_indices(indices, np.sort(np.array(surely_used, "datetime64[s]")))
+    _require_omni(indices, archive)
 
     # The spool lies beside the output, since the usual temporary folder is often small or held in memory.
     with atomic(output) as partial, tempfile.TemporaryFile(dir=partial.parent) as file:
@@ -59,7 +57,8 @@ def build_benchmark(
         if frozen and frozen.maps:
             _require_days(definition, frozen, spool.times)
         splits = _splits(definition, spool.times)
-        times = np.unique(np.concatenate(list(splits.values()))[:, None] + SAMPLE_OFFSETS)
+        samples = np.concatenate(list(splits.values()))
+        times = reduce(np.union1d, (samples + offset for offset in SAMPLE_OFFSETS))
         labels.require_indices(indices, times)
         if freeze and not frozen:
             frozen = labels.freeze(indices, list(days))
@@ -99,8 +98,12 @@ def build_benchmark(
     return Benchmark(Path(output).expanduser())
 
 
-def _has_neighbours(day: date, archive: Archive) -> bool:
-    return all(date.fromordinal(day.toordinal() + step) in archive.files for step in (-1, 1))
+def _require_omni(omni: Omni, archive: Archive) -> None:
+    """Find a forgotten year of OMNI before reading every map: whole days without it, amid days that have files."""
+    days = np.sort(np.array(list(archive.files), "datetime64[s]"))
+    days = days[np.isin(days - DAY, days) & np.isin(days + DAY, days)]
+    _, filled = omni.filled_at(days + DAY - HOUR)
+    labels.require_indices(omni, days[filled[:, [F107, DST]].any(axis=1)])
 
 
 def _require_files(definition: Definition, archive: Archive) -> None:

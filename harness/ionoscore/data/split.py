@@ -58,7 +58,7 @@ def propose_split(
     starts = _stretch_starts(cuts, wanted, len(days))
     if len(starts) < len(SPLITS):
         raise IonoscoreError(f"{days[0]} to {days[-1]} cannot be cut in three outside storms. Give a longer period.")
-    owners = range(len(SPLITS)) if chronological else _allocate(np.add.reduceat(contents, starts)).tolist()
+    owners = range(len(SPLITS)) if chronological else _allocate(contents, starts).tolist()
 
     splits: dict[str, list[object]] = {split: [] for split in SPLITS}
     ends = [*(start - GUARD_DAYS for start in starts[1:]), len(days)]
@@ -111,38 +111,44 @@ def _stretch_starts(cuts: NDArray[np.intp], wanted: NDArray[np.float64], days: i
     return starts
 
 
-def _allocate(stretches: Contents) -> NDArray[np.intp]:
-    """The split of each stretch."""
-    targets, weights = _targets(stretches.sum(axis=0))
-    count, one_split = len(stretches), np.eye(len(SPLITS))[:, :, None]
+def _allocate(contents: Contents, starts: list[int]) -> NDArray[np.intp]:
+    """The split of each stretch, given the contents of each day."""
+    stretches = np.add.reduceat(contents, starts)
+    guards = np.array([contents[start - GUARD_DAYS : start].sum(axis=0) for start in starts[1:]])
+    targets, weights = _targets(contents.sum(axis=0))
 
-    def cost(held: Contents) -> NDArray[np.float64]:
-        """Of holdings (..., 3, 7). Rounded, so that ties fall the same way on every platform."""
-        empty = (held[..., DAYS] == 0).sum(axis=-1)
-        return ((weights * (held - targets) ** 2).sum(axis=(-2, -1)) + 1e6 * empty).round(6)
+    def costs(choices: NDArray[np.intp]) -> NDArray[np.float64]:
+        """Of some allocations (choices, stretches). Rounded, so that ties fall the same way on every platform."""
+        owned = choices[:, None] == np.arange(len(SPLITS))[:, None]
+        held = owned @ stretches - (owned[..., :-1] & ~owned[..., 1:]) @ guards
+        # The shares are of what the guard days leave, and each day lost to them costs a little.
+        kept = held[..., DAYS].sum(axis=1) / len(contents)
+        held[..., DAYS:] /= kept[:, None, None]
+        empty = (held[..., DAYS] == 0).sum(axis=1)
+        return ((weights * (held - targets) ** 2).sum(axis=(1, 2)) + 100 * (1 - kept) + 1e6 * empty).round(6)
 
-    owners, held = np.zeros(count, np.intp), np.zeros_like(targets)
+    owners, dealt = np.zeros(len(starts), np.intp), np.zeros_like(targets)
     rarity = (stretches[:, CLASSES] / np.maximum(stretches[:, CLASSES].sum(axis=0), 1)).sum(axis=1)
     for stretch in np.lexsort((-rarity, -stretches[:, INTENSE], -stretches[:, SUPERINTENSE])):
         # To the split that is furthest below its share of the stretch's rarest content.
         column = np.flatnonzero(stretches[stretch])[0]
-        owners[stretch] = np.argmin(held[:, column] / targets[:, column])
-        held[owners[stretch]] += stretches[stretch]
+        owners[stretch] = np.argmin(dealt[:, column] / targets[:, column])
+        dealt[owners[stretch]] += stretches[stretch]
 
     while True:
-        owned = one_split[owners]
-        moves = (one_split[None] - owned[:, None]) * stretches[:, None, None]
-        swaps = (owned[None] - owned[:, None]) * (stretches[:, None, None] - stretches[None, :, None])
-        changes = np.concatenate([moves, swaps], axis=1)
-        costs = cost(held + changes)
-        stretch, choice = np.unravel_index(costs.argmin(), costs.shape)
-        if costs[stretch, choice] >= cost(held):
+        choices = _one_step_from(owners)
+        if (best := costs(choices).argmin()) == 0:
             return owners
-        held += changes[stretch, choice]
-        if (other := choice - len(SPLITS)) < 0:
-            owners[stretch] = choice
-        else:
-            owners[[stretch, other]] = owners[[other, stretch]]
+        owners = choices[best]
+
+
+def _one_step_from(owners: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The allocation itself, and then each that moves one stretch or swaps two."""
+    alone = np.eye(len(owners), dtype=bool)
+    moves = [np.where(alone, split, owners) for split in range(len(SPLITS))]
+    one, other = np.nonzero(owners[:, None] < owners)
+    swaps = np.where(alone[one], owners[other, None], np.where(alone[other], owners[one, None], owners))
+    return np.vstack([owners, *moves, swaps])
 
 
 def _targets(total: Contents) -> tuple[Contents, Contents]:

@@ -17,7 +17,7 @@ from ionoscore.science.times import Times, show
 
 MAX_PROBLEMS = 20
 MAX_EXAMPLES = 5
-BATCH = 256
+BATCH = 64
 
 
 class Spool:

@@ -84,7 +84,7 @@ def array(call: Call) -> NDArray[Any]:
 
 
 def number(value: Any) -> float:
-    return float(array(value) if isinstance(value, Call) else value)
+    return float(array(value).item() if isinstance(value, Call) else value)
 
 
 def time(value: Any) -> np.datetime64:
