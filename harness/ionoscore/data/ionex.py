@@ -98,7 +98,7 @@ def _parse(content: bytes) -> Ionex:
     if len(maps) < max(promised, 1):
         raise FormatError(f"is cut short: it holds {len(maps)} of its {promised:g} TEC maps. Download it again.")
     last_lines = content[-4096:].rstrip()[-_LONGEST_LINE:]
-    if start or not (b"END OF FILE" in content[position:] or re.search(rb"END OF \w+ MAP[^A-Z]*\Z", last_lines)):
+    if start or not (content.rfind(b"END OF FILE") > position or re.search(rb"END OF \w+ MAP[^A-Z]*\Z", last_lines)):
         raise FormatError("is cut short: it stops in the middle of a map. Download it again.")
     if len(backward := np.flatnonzero(np.diff(times) <= np.timedelta64(0, "s"))):
         raise FormatError(f"has its map of {show(times[backward[0] + 1])} twice or out of order. Download it again.")

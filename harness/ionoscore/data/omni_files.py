@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -101,7 +102,7 @@ def parse_rows(content: bytes, path: Path) -> Rows:
 
 def _lines(content: bytes) -> Iterator[str]:
     text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace")
-    return iter(lambda: text.readline(MAX_LINE), "")
+    return iter(partial(text.readline, MAX_LINE), "")
 
 
 def _rows(lines: Iterable[str], preamble: list[str], path: Path) -> Iterator[tuple[int, str]]:

@@ -52,6 +52,7 @@ def read_start(path: StrPath, limit: int) -> bytes:
 def unpack(content: bytes, subject: object, limit: int) -> bytes:
     """Undo gzip or Unix compress, whatever the file's name says. Stops soon after `limit` bytes."""
     output = _Capped(limit)
+    buffered = io.BufferedWriter(output, 1 << 16)  # ncompress writes 512 bytes at a time
     try:
         with suppress(_FullError):
             if content.startswith(b"\x1f\x8b"):
@@ -59,7 +60,8 @@ def unpack(content: bytes, subject: object, limit: int) -> bytes:
                     while part := file.read(1 << 20):
                         output.write(part)
             elif content.startswith(b"\x1f\x9d"):
-                ncompress.decompress(io.BytesIO(content), output)
+                ncompress.decompress(io.BytesIO(content), buffered)
+                buffered.flush()
             else:
                 return content
     except EOFError:
@@ -88,11 +90,15 @@ class _FullError(Exception):
 
 
 class _Capped(io.BytesIO):
+    """Interrupts its writer once, when it holds more than `limit` bytes, and takes nothing after that."""
+
     def __init__(self, limit: int) -> None:
         super().__init__()
         self.limit = limit
 
     def write(self, data: Any, /) -> int:
-        if self.tell() > self.limit:
-            raise _FullError
-        return super().write(data)
+        if self.tell() <= self.limit:
+            super().write(data)
+            if self.tell() > self.limit:
+                raise _FullError
+        return len(data)
