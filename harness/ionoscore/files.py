@@ -1,8 +1,11 @@
 """Where files live, and the one way to write them."""
 
 import os
+import platform
+import re
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ionoscore.errors import IonoscoreError
@@ -24,8 +27,10 @@ def atomic(path: StrPath) -> Iterator[Path]:
     if target.exists() and not target.is_file():
         raise IonoscoreError(f"{path} is a folder or a device. Give the name of a file to write.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{os.urandom(4).hex()}.partial")
+    prefix = f".{target.name[:100]}.{zlib.crc32(platform.node().encode()):08x}-"
+    partial = target.with_name(f"{prefix}{os.getpid()}-{os.urandom(4).hex()}.partial")
     try:
+        _remove_abandoned(target.parent, prefix)
         partial.touch()
         yield partial
         partial.replace(target)
@@ -34,7 +39,21 @@ def atomic(path: StrPath) -> Iterator[Path]:
             raise IonoscoreError(f"Could not write {path}: {os.strerror(error.errno)}.") from error
         raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _remove_abandoned(folder: Path, prefix: str) -> None:
+    """Delete what killed processes of this machine left of the same file, which may be gigabytes."""
+    if os.name != "posix":  # elsewhere, asking after a process ends it
+        return
+    for name in os.listdir(folder):  # noqa: PTH208  (much faster in a large folder)
+        if name.startswith(prefix) and (owner := re.fullmatch(r"(\d+)-\w+\.partial", name.removeprefix(prefix))):
+            with suppress(PermissionError):
+                try:
+                    os.kill(int(owner[1]), 0)
+                except ProcessLookupError:
+                    (folder / name).unlink(missing_ok=True)
 
 
 def write_text(path: StrPath, text: str) -> None:

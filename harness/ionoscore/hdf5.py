@@ -24,6 +24,14 @@ def create(path: Path) -> Iterator[h5py.File]:
         yield file
 
 
+def is_benchmark(path: Path) -> bool:
+    try:
+        with h5py.File(path) as file:
+            return "member" in file and "header" in file.attrs
+    except (OSError, RuntimeError, KeyError):
+        return False
+
+
 def add_coordinate(file: h5py.File, name: str, values: ArrayLike, **attributes: str) -> None:
     file[name] = values
     file[name].make_scale(name)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ionoscore.errors import IonoscoreError
 from ionoscore.science.drivers import Drivers
-from ionoscore.science.times import DAILY_ISSUE_HOUR, DAY, SAMPLE_OFFSETS, Times, hour_of_day
+from ionoscore.science.times import DAILY_ISSUE_HOUR, DAY, SAMPLE_OFFSETS, Times, hour_of_day, valid_times
 from ionoscore_schema.common import Period, Split
 
 SPLITS: tuple[Split, ...] = ("train", "valid", "test")
@@ -69,9 +69,9 @@ class Index:
         return periods_of(self.issue_times(name) + SAMPLE_OFFSETS[-1])
 
     def touching(self, name: str, periods: Iterable[Period]) -> list[Period]:
-        """Those of `periods` that overlap the blocks of a set."""
-        blocks = self.periods(name)
-        return [period for period in periods if any(map(period.overlaps, blocks))]
+        """Those of `periods` that hold a day on which a set has a target."""
+        target_days = periods_of(valid_times(self.issue_times(name)))
+        return [period for period in periods if any(map(period.overlaps, target_days))]
 
 
 def periods_of(times: Times) -> list[Period]:

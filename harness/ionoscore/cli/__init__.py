@@ -70,7 +70,7 @@ data = Commands(
         "info": "info:info",
     },
 )
-reference = Commands(
+references = Commands(
     "reference",
     help="Write a reference forecast.",
     places={"persistence": "reference:persistence", "iri2020": "reference:iri2020", "c1pg": "reference:c1pg"},
@@ -87,7 +87,7 @@ reference = Commands(
         "compare": "compare:compare",
         "export": "export:export",
         "data": ":data",
-        "reference": ":reference",
+        "reference": ":references",
         "init": "replay:init",
         "run": "replay:run",
         "submit": "submit:submit",

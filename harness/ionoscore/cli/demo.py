@@ -18,10 +18,10 @@ def demo(folder: Path) -> None:
 
     from ionoscore.cli.summary import show_scores
     from ionoscore.demo import write_demo
-    from ionoscore.scoring.evaluate import evaluate
+    from ionoscore.scoring.evaluate import score
 
     path = write_demo(folder)
-    show_scores(evaluate(path))
+    show_scores(score(path))
     click.echo(f"For figures, run: ionoscore evaluate {shlex.quote(str(path))} --report report.html")
 
 

@@ -36,8 +36,7 @@ def show_benchmark(benchmark: Benchmark) -> None:
     if "test" in counts and counts["test"].storms:
         storms = some([f"{storm.time:%Y-%m-%d %H:%M} ({storm.dst:.0f} nT)" for storm in counts["test"].storms], 16)
         out.print(f"\nTest storms: {storms}")
-    changes = {**header.changes, "driver values filled": int(index.filled.sum())}
-    if made := [f"{kind.replace('_', ' ')}: {count:,}" for kind, count in changes.items() if count]:
+    if made := [f"{kind.replace('_', ' ')}: {count:,}" for kind, count in header.changes.items() if count]:
         out.print(printable(f"Changes: {'; '.join(made)}"))
     for note in header.notes:
         out.print(printable(note), style="dim")

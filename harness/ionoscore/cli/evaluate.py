@@ -28,6 +28,11 @@ def evaluate(
     """
     if json_path and len(files) > 1:
         raise click.UsageError("--json takes the scores of one FILE.")
+    for output in filter(None, [json_path and Path(json_path), report]):
+        if output.suffix in (".h5", ".hdf5", ".nc", ".mat") or output.resolve() in map(Path.resolve, files):
+            raise click.UsageError(
+                f"--json and --report take the name of a file to write, and {output} is a data file."
+            )
     from ionoscore.cli.summary import show_scores
     from ionoscore.files import write_text
     from ionoscore.scoring.evaluate import score
@@ -44,7 +49,7 @@ def evaluate(
     if json_path:
         write_text(json_path, evaluations[0].scores.model_dump_json(indent=1) + "\n")
     for evaluation in evaluations:
-        show_scores(evaluation.scores)
+        show_scores(evaluation)
 
 
 @click.command()

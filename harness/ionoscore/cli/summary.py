@@ -1,22 +1,25 @@
 """Scores on a terminal."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from ionoscore.cli.console import console, printable, table
+from ionoscore.leaderboard.standing import standing
 from ionoscore.scoring.coverage import describe
+from ionoscore.scoring.evaluate import Evaluation
 from ionoscore_schema.scores import Measures, Scores, SetScores, Spread, Summary
 
 BAR_WIDTH = 14
 METRICS = ("RMSE", "R²", "SSIM")
 
 
-def show_scores(scores: Scores) -> None:
+def show_scores(evaluation: Evaluation) -> None:
     out = console()
-    for part in _parts(scores):
+    for part in _parts(evaluation):
         out.print(part, end="")
         out.print(end="\n\n" if isinstance(part, Text) else "\n")
 
@@ -38,7 +41,8 @@ def remarks(scores: Scores) -> Iterator[Text]:
         yield Text(f"Warning: {warning}", "yellow")
 
 
-def _parts(scores: Scores) -> Iterator[RenderableType]:
+def _parts(evaluation: Evaluation) -> Iterator[RenderableType]:
+    scores, header = evaluation.scores, evaluation.header
     name, first = next(iter(scores.sets.items()))
     yield title(scores)
     yield _headline(scores)
@@ -46,7 +50,9 @@ def _parts(scores: Scores) -> Iterator[RenderableType]:
     yield _conditions(name, first)
     if first.measures:
         yield _measures(name, first.measures)
-    if lines := list(remarks(scores)):
+    seen = partial(evaluation.benchmark.index.touching, periods=header.trained_on + header.tuned_on)
+    places = [Text(printable(str(place)), "bold") for place in standing(scores) if not seen(place.set)]
+    if lines := [*places, *remarks(scores)]:
         yield Text("\n").join(lines)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ionoscore.benchmark.index import Index
 from ionoscore.benchmark.reader import Benchmark
 from ionoscore.benchmark.writer import write_benchmark
+from ionoscore.documents import check
 from ionoscore.errors import IonoscoreError
 from ionoscore.files import StrPath
 from ionoscore.progress import progress
@@ -52,12 +53,8 @@ def synthesize(
     random = np.random.default_rng(seed)
     drivers = _drivers(times, random)
     storms = activity.find_storms(times, drivers[:, DST])
-    header = BenchmarkHeader(
-        name=name,
-        synthetic=True,
-        ssim_range=250,
-        storms=[Storm(time=times[row].item(), dst=float(drivers[row, DST])) for row in storms],
-    )
+    found = [Storm(time=times[row].item(), dst=float(drivers[row, DST])) for row in storms]
+    header = check(BenchmarkHeader, {"name": name, "synthetic": True, "ssim_range": 250, "storms": found}, path)
     index = Index(
         times=times,
         drivers=drivers,
@@ -91,7 +88,7 @@ def _drivers(times: Times, random: np.random.Generator) -> Drivers:
 
     onsets = np.arange(5, days[-1], STORM_SPACING_DAYS)
     shocks = np.zeros(count)
-    shocks[np.searchsorted(days, onsets + random.uniform(-1, 0, len(onsets)))] = random.uniform(1, 2.8, len(onsets))
+    shocks[np.searchsorted(days, onsets + random.uniform(-1, 0, len(onsets)))] = random.uniform(0.9, 2.3, len(onsets))
     forcing = np.convolve(shocks, [0.3, 0.8, 1, 0.8, 0.4, 0.2])[:count]
 
     def noise(hours: float) -> Series:

@@ -1,4 +1,4 @@
-"""Read gzip chunks on many threads at once, which HDF5 itself does one at a time under a lock."""
+"""Gzip chunks through ISA-L: several times faster than HDF5's zlib, and on many threads where that takes a lock."""
 
 import math
 from itertools import product
@@ -58,6 +58,11 @@ def inflate(variable: h5py.Dataset, box: tuple[slice, ...]) -> NDArray[Any]:
         values = _unshuffled(raw, dtype.itemsize) if shuffled else raw
         result[target] = values.view(dtype).reshape(shape)[source]
     return result
+
+
+def deflate(values: NDArray[Any]) -> bytes:
+    """A chunk as HDF5's shuffle and gzip filters store it."""
+    return isal_zlib.compress(values.reshape(-1, 1).view(np.uint8).T.tobytes())
 
 
 def _pieces(span: slice, chunk: int) -> list[tuple[int, slice, slice]]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
+from ionoscore.documents import check
 from ionoscore.errors import IonoscoreError
 from ionoscore.files import StrPath
 from ionoscore.predictions.writer import write_predictions
@@ -37,15 +38,14 @@ def predict(
     """
     benchmark = open_benchmark(benchmark)
     windows = benchmark.windows(sets, targets=False)
-    header = PredictionHeader(
-        benchmark=benchmark.name,
-        fingerprint=benchmark.fingerprint,
-        model=model,
-        trained_on=list(trained_on),
-        tuned_on=list(tuned_on),
-        parameters=parameters,
-        source=source,
-    )
+    fields: dict[str, object] = {
+        "benchmark": benchmark.name,
+        "fingerprint": benchmark.fingerprint,
+        "model": model,
+        "source": source,
+    }
+    fields |= {"trained_on": trained_on, "tuned_on": tuned_on, "parameters": parameters}
+    header = check(PredictionHeader, fields, path)
 
     def in_batches(size: int) -> Iterator[ArrayLike]:
         for batch in windows.batches(size):

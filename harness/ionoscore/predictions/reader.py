@@ -8,6 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
+from ionoscore import hdf5
 from ionoscore.errors import IonoscoreError, listed
 from ionoscore.files import StrPath
 from ionoscore.predictions.attributes import is_matlab_text, matlab_text, read_header
@@ -73,6 +74,8 @@ def inspect(path: Path, benchmark: str | None = None) -> Iterator[Inspection]:
         with damage_reported(path):
             if problems := outside_references(file):
                 raise listed(path, problems)
+            if hdf5.is_benchmark(path):
+                raise IonoscoreError(f"{path} is a benchmark file. Give it as --benchmark, beside a prediction file.")
             header = read_header(file.attrs, _matlab_fields(file), benchmark, problems)
             issue_times, layout = read_layout(file, problems)
             slabs = None

@@ -115,39 +115,53 @@ def _ssim(
     return 1 - np.float64(lost) / WINDOWS
 
 
-@compiled
-def score_frames(
-    forecasts: Maps, truths: Maps, frames: NDArray[np.intp], ssim_range: float, statistics: NDArray[np.float64]
-) -> None:
-    """Fill a row of `statistics` for each row of `frames`. Both kinds of map are flat: (any, 71 * 72).
+def score_frames(forecasts: Maps, truths: Maps, frames: NDArray[np.intp], ssim_range: float) -> NDArray[np.float64]:
+    """A row of statistics for each row of `frames`. Both kinds of map are flat: (any, 71 * 72).
 
     A row of `frames` is a forecast, its true map, the true map 24 h earlier, and the model grid's roll.
-    Rows with the same true map should follow each other.
     """
-    padded, corner = np.zeros(CELLS + 2 * WIDTH, f32), np.zeros(CELLS, f32)
-    work = np.empty((7, CELLS), f32)
-    x, d, mean_x, variance_x, sum_d, sum_dd, sum_xd = work[0], work[1], work[2], work[3], work[4], work[5], work[6]
-    wide = np.empty((2, CELLS))
+    by_map = np.argsort(frames[:, 1], kind="stable")
+    statistics = np.empty((len(frames), N_STATISTICS))
+    _score(forecasts, truths, frames, by_map, ssim_range, _scratch(9, f32), _scratch(2, np.float64), statistics)
+    return statistics
+
+
+def _scratch(maps: int, dtype: type[np.floating]) -> NDArray[np.floating]:
+    """Zeros with room for two more rows, each starting on a cache line."""
+    length = CELLS + 2 * WIDTH
+    zeros = np.zeros(maps * length + 64, dtype)
+    start = -zeros.ctypes.data % 64 // zeros.itemsize
+    return zeros[start : start + maps * length].reshape(maps, length)
+
+
+@compiled
+def _score(
+    forecasts: Maps,
+    truths: Maps,
+    frames: NDArray[np.intp],
+    order: NDArray[np.intp],
+    ssim_range: float,
+    work: NDArray[np.floating],
+    wide: NDArray[np.floating],
+    statistics: NDArray[np.float64],
+) -> None:
+    padded, flat, x, d, mean_x, variance_x = work[0], work[1], work[2], work[3], work[4], work[5]
+    sum_d, sum_dd, sum_xd = work[6], work[7], work[8]
     prepared, level, variance, persistence = -1, 0.0, 0.0, 0.0
-    for row in range(len(frames)):
-        forecast, true, earlier, roll = frames[row, 0], frames[row, 1], frames[row, 2], frames[row, 3]
-        if true != prepared:
-            prepared = true
-            _, persistence = _difference(truths[earlier], truths[true], padded)
-            corner[:] = truths[true, 0]  # about one of its own values, a flat map has a variance of exactly zero
-            mean, square = _difference(truths[true], corner, padded)
-            level, variance = truths[true, 0] + mean, square - mean * mean
+    for row in order:
+        forecast, truth, roll = forecasts[frames[row, 0]], truths[frames[row, 1]], frames[row, 3]
+        if frames[row, 1] != prepared:
+            prepared = frames[row, 1]
+            _, persistence = _difference(truths[frames[row, 2]], truth, padded)
+            flat[:] = truth[0]  # about one of its own values, a flat map has a variance of exactly zero
+            mean, square = _difference(truth, flat, padded)
+            level, variance = truth[0] + mean, square - mean * mean
             _roll(padded, roll, f32(mean), x)
             _true_windows(x, wide, mean_x, variance_x)
-        bias, mse = _difference(forecasts[forecast], truths[true], padded)
+        bias, mse = _difference(forecast, truth, padded)
         _roll(padded, roll, f32(bias), d)
         _column_sums(x, d, sum_d, sum_dd, sum_xd)
         out = statistics[row]
         out[SSIM] = _ssim(sum_d, sum_dd, sum_xd, mean_x, variance_x, level, bias, ssim_range)
-        out[MSE], out[BIAS], out[PERSISTENCE_MSE], out[TRUE_MEAN], out[TRUE_VARIANCE] = (
-            mse,
-            bias,
-            persistence,
-            level,
-            variance,
-        )
+        out[MSE], out[BIAS], out[PERSISTENCE_MSE] = mse, bias, persistence
+        out[TRUE_MEAN], out[TRUE_VARIANCE] = level, variance

@@ -49,7 +49,8 @@ def saving_mistakes(benchmark: Benchmark, issue_times: Times, forecasts: Maps) -
     if -0.5 < forecasts.min() < forecasts.max() < 1.5 and true_level > max(3, 4 * level):
         return [
             f"Its values run from {forecasts.min():.2g} to {forecasts.max():.2g} where the truth averages "
-            f"{true_level:.0f} TECU, so they are still scaled to 0..1. Undo the scaling: `benchmark.scaling` has the limits."
+            f"{true_level:.0f} TECU, so they are still scaled to 0..1. "
+            "Undo the scaling: `benchmark.scaling` has the limits."
         ]
     if 7 * true_level < level < 14 * true_level:
         problems.append(

@@ -89,11 +89,9 @@ class _Work:
             first = int(earlier.min())
             truths = self.benchmark.maps(first, int(true.max()) + 1).reshape(-1, CELLS)
 
-            by_map = np.argsort(true, axis=None, kind="stable")
-            frames = _table(positions, true - first, earlier - first, self.rolls[true])[by_map]
-            found = np.empty((len(frames), kernel.N_STATISTICS))
-            kernel.score_frames(forecasts, truths, frames, self.benchmark.ssim_range, found)
-            self.statistics[samples, tile.leads] = found[np.argsort(by_map)].reshape(*true.shape, -1)
+            frames = _table(positions, true - first, earlier - first, self.rolls[true])
+            found = kernel.score_frames(forecasts, truths, frames, self.benchmark.ssim_range)
+            self.statistics[samples, tile.leads] = found.reshape(*true.shape, -1)
             self._keep_probes(samples, tile)
 
             if self.detailed:

@@ -11,20 +11,24 @@ from ionoscore.scoring.frames import Frames, Values
 from ionoscore.scoring.slices import Slice, Slices, by_lead
 from ionoscore_schema.scores import Measures, PhaseSummary, SetScores, SolarSummary, Spread, StormSummary, Summary
 
+METRICS = ("rmse", "r2", "ssim", "bias")
+
 
 def summarise(frames: Frames, slices: Slices, residuals: Residuals | None, *, validation: bool) -> SetScores:
-    def leads(part: Slice) -> dict[int, Summary]:
-        return {hours: Summary(**_fields(frames, lead)) for hours, lead in by_lead(part).items()}
+    columns = _columns(frames)
 
-    phases = {name: _fields(frames, part) for name, part in slices.storm_phase.items()}
+    def leads(part: Slice) -> dict[int, Summary]:
+        return {hours: Summary(**_fields(columns, lead)) for hours, lead in by_lead(part).items()}
+
+    phases = {name: _fields(columns, part) for name, part in slices.storm_phase.items()}
     quiet = phases["quiet"]["rmse"].mean if "quiet" in phases else 0
     return SetScores(
         samples=len(frames.issue_times),
         validation=validation,
-        overall=Summary(**_fields(frames, slices.overall)),
-        pooled=Summary(**_fields(frames.pooled(), np.arange(len(frames.issue_times)))),
+        overall=Summary(**_fields(columns, slices.overall)),
+        pooled=Summary(**_fields(_columns(frames.pooled()), np.arange(len(frames.issue_times)))),
         lead=leads(slices.overall),
-        solar={name: SolarSummary(**_fields(frames, part), lead=leads(part)) for name, part in slices.solar.items()},
+        solar={name: SolarSummary(**_fields(columns, part), lead=leads(part)) for name, part in slices.solar.items()},
         storm_phase={
             name: PhaseSummary(**fields, rmse_increase=fields["rmse"].mean / quiet - 1 if quiet else None)
             for name, fields in phases.items()
@@ -34,7 +38,7 @@ def summarise(frames: Frames, slices: Slices, residuals: Residuals | None, *, va
                 time=storm.time,
                 dst=storm.dst,
                 superintense=storm.dst <= SUPERINTENSE_DST,
-                phases={name: Summary(**_fields(frames, part)) for name, part in parts.items()},
+                phases={name: Summary(**_fields(columns, part)) for name, part in parts.items()},
             )
             for storm, parts in slices.storms.items()
         ],
@@ -42,20 +46,23 @@ def summarise(frames: Frames, slices: Slices, residuals: Residuals | None, *, va
     )
 
 
-def _spread(values: Values) -> Spread:
-    return Spread(mean=float(values.mean()), std=float(values.std()))
+def _columns(frames: Frames) -> Values:
+    """(metrics and then the RMSE of persistence, frames), so that a slice is one look-up."""
+    return np.array([getattr(frames, name).ravel() for name in (*METRICS, "persistence_rmse")])
 
 
-def _fields(frames: Frames, part: Slice) -> dict[str, Any]:
-    spreads = {name: _spread(getattr(frames, name).take(part)) for name in ("rmse", "r2", "ssim", "bias")}
-    persistence = float(frames.persistence_rmse.take(part).mean())
+def _fields(columns: Values, part: Slice) -> dict[str, Any]:
+    values = columns.take(part, axis=1)
+    (*means, persistence), stds = values.mean(axis=1).tolist(), values[:-1].std(axis=1).tolist()
+    spreads = {name: Spread(mean=mean, std=std) for name, mean, std in zip(METRICS, means, stds, strict=True)}
     skill = 1 - spreads["rmse"].mean / persistence if persistence else None
     return {"count": len(part), **spreads, "persistence_rmse": persistence, "skill": skill}
 
 
 def _measures(frames: Frames, residuals: Residuals) -> Measures:
     def rmse(measure: int, first_lead: int = 0) -> Spread:
-        return _spread(np.sqrt(frames.measures[:, first_lead:, measure]))
+        values = np.sqrt(frames.measures[:, first_lead:, measure])
+        return Spread(mean=float(values.mean()), std=float(values.std()))
 
     return Measures(
         area_rmse=rmse(detail.AREA),
