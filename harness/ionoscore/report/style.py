@@ -15,13 +15,16 @@ from ionoscore.files import StrPath, atomic
 WIDTH = 7.2
 """In inches: both columns of a journal's page."""
 FOOTER = 0.16
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#000000")
-"""Okabe and Ito's colour-blind-safe set, with indigo for its yellow, which is faint on white."""
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933")
+"""Okabe and Ito's colour-blind-safe set, with Tol's indigo and olive for its yellow and black."""
 MARKERS = "os^DvPX*<>h"
 INK, GREY, FAINT, WARNING = "#1c2430", "#667080", "#e4e7ec", "#a33d00"
 
 UNDATED: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 """The formats, each with the metadata to leave out so that a figure always gives the same bytes."""
+
+PERSISTENCE: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 0.7, "zorder": 3}
+"""The line of the yardstick."""
 
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),

@@ -1,0 +1,45 @@
+"""What the report and the site share: the templates' environment, and how a number is written."""
+
+import math
+from functools import cache
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from ionoscore import __version__
+from ionoscore.scoring.intervals import Interval
+
+
+def number(value: float | None, style: str = ".3f") -> str:
+    """With a true minus sign, never before a zero, and a dash for none."""
+    if value is None:
+        return "–"
+    text = format(value, style)
+    return text.replace("-", "−") if any(digit in text for digit in "123456789") else text.lstrip("+-")
+
+
+def bounds(interval: Interval | None, style: str = ".3f", lowest: float = -math.inf) -> str:
+    """The ends of an interval, if it has any, kept to what the quantity can be."""
+    if interval is None or interval.low is None:
+        return ""
+    return f"{number(max(interval.low, lowest), style)} to {number(interval.high, style)}"
+
+
+def slice_name(name: str) -> str:
+    """Of a solar class or storm phase."""
+    return "Whole storm" if name == "full" else name.replace("_", " ").capitalize()
+
+
+@cache
+def environment(package: str) -> Environment:
+    """For the templates of a package, which may extend the report's `base.html`. All text is escaped."""
+    result = Environment(
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("ionoscore.report")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    result.filters |= {"number": number, "bounds": bounds, "slice_name": slice_name}
+    result.globals["version"] = __version__
+    return result
