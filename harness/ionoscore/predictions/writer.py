@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+import h5py
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ionoscore import hdf5
@@ -11,6 +13,7 @@ from ionoscore.errors import IonoscoreError
 from ionoscore.files import StrPath, atomic
 from ionoscore.predictions.chunks import deflate
 from ionoscore.predictions.layout import AXES
+from ionoscore.science.grid import Maps
 from ionoscore.science.times import LEAD_HOURS, Times, show
 from ionoscore.science.window import FORECAST_SHAPE, checked_forecast
 from ionoscore_schema.predictions import PredictionHeader
