@@ -28,6 +28,11 @@ class NotFound(DownloadError):
     """The server answered, and has no such file."""
 
 
+class TooLarge(DownloadError):
+    def __init__(self, url: str, max_bytes: int) -> None:
+        super().__init__(f"{url} is larger than the limit of {max_bytes:,} bytes.")
+
+
 class Interrupted(DownloadError):
     """The server was unreachable or busy, or the connection broke."""
 
@@ -131,13 +136,12 @@ def _version(response: requests.Response) -> str:
 
 
 def _append(url: str, response: requests.Response, path: Path, max_bytes: int, description: str | None) -> None:
-    too_large = DownloadError(f"{url} is larger than the limit of {max_bytes:,} bytes.")
     remaining = response.raw.length_remaining
     with path.open("ab") as file, ExitStack() as stack:
         if file.tell() + (remaining or 0) > max_bytes:
-            raise too_large
+            raise TooLarge(url, max_bytes)
         advance = stack.enter_context(progress(description, remaining)) if description else lambda amount: None
         for block in response.raw.stream(1 << 18, decode_content=False):
             if file.tell() + len(block) > max_bytes:
-                raise too_large
+                raise TooLarge(url, max_bytes)
             advance(file.write(block))

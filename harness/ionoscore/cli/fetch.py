@@ -19,6 +19,8 @@ def fetch(name: str, output: Path | None, unfrozen: bool) -> None:
     IONOSCORE_HUB_URL replace the archives' addresses.
     """
     from ionoscore.cli.build import show_written
-    from ionoscore.data.fetch.benchmarks import fetch_benchmark
+    from ionoscore.cli.published import show_import
+    from ionoscore.data.fetch.benchmarks import PICKLES, fetch_benchmark
 
-    show_written(fetch_benchmark(name, output, unfrozen=unfrozen))
+    show = show_import if name in PICKLES else show_written
+    show(fetch_benchmark(name, output, unfrozen=unfrozen))

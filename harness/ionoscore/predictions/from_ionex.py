@@ -1,6 +1,7 @@
 """Daily IONEX files of predicted maps, as the forecasts issued at 22:00 the day before."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -37,14 +38,14 @@ def predictions_from_ionex(
     """Write a prediction file with each day of the daily sets, or of `sets`, that the files hold."""
     benchmark = open_benchmark(benchmark)
     issue_times = benchmark.index.issue_times(daily_sets(benchmark, sets))
+    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     files = find_days(list(walk(paths)), issue_times)
     if not files:
         raise IonoscoreError(
             f"No IONEX file was found for the days to score, which are {show_days(last_target_day(issue_times))}. "
             "Give files with maps at 00, 02 ... 22 UT of those days."
         )
-    if model is None:
-        model = Path(paths).resolve().name[:200] if isinstance(paths, str | Path) else "IONEX files"
+    model = model or Path(paths[0]).expanduser().resolve().name[:200]
     header = PredictionHeader(
         benchmark=benchmark.name, fingerprint=benchmark.fingerprint, model=model, source="Daily IONEX files"
     )
@@ -96,7 +97,7 @@ def find_days(
                     "A day is scored on its maps at 00, 02 ... 22 UT, and none is interpolated."
                 )
             for issue_time in wanted[held.all(axis=1)]:
-                digest = hashlib.sha256(_forecast(ionex, issue_time, path)).digest()
+                digest = hashlib.sha256(_forecast(ionex, issue_time, path).data).digest()
                 if digests.setdefault(issue_time, digest) != digest:
                     raise IonoscoreError(
                         f"{files[issue_time]} and {path} hold different maps for {last_target_day(issue_time)}. "

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -43,9 +44,10 @@ def reference_c1pg(
     if ionex is None:
         from ionoscore.data.fetch.archives import fetch_ionex
 
-        ionex, _ = fetch_ionex(ProductDay("c1pg", day) for day in last_target_day(issue_times).tolist())
-    candidates, passed_over = _by_name(ionex)
-    files = find_days(candidates, issue_times, _is_c1pg)
+        # A day that did not arrive only keeps its sets from being written, so it need not stop the others.
+        ionex, _ = fetch_ionex([ProductDay("c1pg", day) for day in last_target_day(issue_times).tolist()], strict=False)
+    candidates, two_day = _by_name(ionex)
+    files = find_days(candidates, issue_times, partial(_is_c1pg, two_day))
 
     found = np.array(list(files), "datetime64[s]")
     lacking = {name: days for name in names if len(days := np.setdiff1d(benchmark.index.sets[name], found))}
@@ -53,7 +55,7 @@ def reference_c1pg(
     if lacking:
         report = _report(lacking, benchmark.index.sets, benchmark.path)
         if demanded or not covered:
-            raise IonoscoreError(f"{report}\n{_two_day(passed_over[0])}" if passed_over else report)
+            raise IonoscoreError(f"{report}\n{_two_day(two_day[0])}" if two_day else report)
         print(f"{report}\nWriting only {', '.join(covered)}.", file=sys.stderr)
     header = PredictionHeader(
         benchmark=benchmark.name, fingerprint=benchmark.fingerprint, model="C1PG", source=f"CODE's files. {CAVEAT}"
@@ -75,19 +77,18 @@ def _by_name(paths: Paths) -> tuple[list[tuple[Path, bool]], list[Path]]:
     return candidates, two_day
 
 
-def _is_c1pg(path: Path, ionex: Ionex, named: bool) -> bool:
-    """The header settles it for a file that was renamed."""
+def _is_c1pg(two_day: list[Path], path: Path, ionex: Ionex, named: bool) -> bool:
+    """The header settles it for a file that was renamed. Adds to `two_day` those it passes over."""
     horizon = _HORIZON.search(ionex.description)
     standard_name = parse_name(path.name) is not None
     if horizon and int(horizon[1]) > 1:
-        problem = _two_day(path)
-    elif horizon or standard_name:
-        return True
-    else:
-        problem = _other(path)
-    if named or standard_name:
-        raise IonoscoreError(problem)
-    return False
+        if named or standard_name:
+            raise IonoscoreError(_two_day(path))
+        two_day.append(path)
+        return False
+    if named and not (horizon or standard_name):
+        raise IonoscoreError(_other(path))
+    return bool(horizon or standard_name)
 
 
 def _two_day(path: Path) -> str:

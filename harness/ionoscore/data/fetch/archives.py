@@ -38,8 +38,11 @@ OMNI_SETTLES = timedelta(days=180)
 """OMNI fills in over months. A copy made sooner than this after its year is renewed, at most once a day."""
 
 
-def fetch_ionex(files: Iterable[ProductDay]) -> tuple[list[Path], list[ProductDay]]:
-    """The cached files, and the days for which the archives have none. Any other failure is an error."""
+def fetch_ionex(files: Iterable[ProductDay], *, strict: bool = True) -> tuple[list[Path], list[ProductDay]]:
+    """The cached files, and the days without one.
+
+    A day that the archives may yet have is an error. Unless `strict`, it is only reported, if any file did arrive.
+    """
     folder = cache_folder("ionex")
     with locked(folder):
         found: dict[ProductDay, Path | Failure] = {}
@@ -52,9 +55,12 @@ def fetch_ionex(files: Iterable[ProductDay]) -> tuple[list[Path], list[ProductDa
                 wanted[file] = Wanted(names, _ionex_archives(file), partial(_check_ionex, file.day), ionex.MAX_BYTES)
         found |= zip(wanted, fetch_all(list(wanted.values()), folder, "Downloading IONEX"), strict=True)
     failures = {file: result for file, result in found.items() if isinstance(result, Failure)}
+    paths = [result for result in found.values() if isinstance(result, Path)]
     if failed := {f"{file.product} {file.day}": result for file, result in failures.items() if not result.absent}:
-        raise _failed(failed, IONEX_SETTING)
-    return [result for result in found.values() if isinstance(result, Path)], list(failures)
+        if strict or not paths:
+            raise _failed(failed, IONEX_SETTING)
+        print(_failed(failed, IONEX_SETTING), file=sys.stderr)
+    return paths, list(failures)
 
 
 def fetch_omni(years: Iterable[int], optional: Iterable[int] = ()) -> list[Path]:

@@ -9,6 +9,7 @@ from ionoscore.data.definitions import SHIPPED, DefinitionLike, load_definition,
 from ionoscore.data.fetch.archives import fetch_ionex, fetch_omni, fetch_published
 from ionoscore.data.labels import show_days
 from ionoscore.data.products import ProductDay
+from ionoscore.data.published import import_published
 from ionoscore.errors import IonoscoreError
 from ionoscore.files import StrPath
 
@@ -26,8 +27,6 @@ def fetch_benchmark(name: DefinitionLike, output: StrPath | None = None, *, unfr
     It goes into the data folder under its name, unless `output` is given. `unfrozen` is as for `build_benchmark`.
     """
     if isinstance(name, str) and name in PICKLES:
-        from ionoscore.data.published import import_published
-
         listing = fetch_published(LISTING)
         return import_published(fetch_published(PICKLES[name]), listing, output or stored_path(name), name=name)
 

@@ -11,7 +11,7 @@ from requests import PreparedRequest
 from requests.auth import HTTPBasicAuth
 
 from ionoscore import download
-from ionoscore.download import DownloadError, Interrupted, NotFound
+from ionoscore.download import DownloadError, Interrupted, NotFound, TooLarge
 from ionoscore.errors import IonoscoreError
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -41,7 +41,7 @@ class Connections:
         def keep(block: bytes) -> None:
             content.extend(block)
             if len(content) > max_bytes:
-                raise DownloadError(f"{url} is larger than the limit of {max_bytes:,} bytes.")
+                raise TooLarge(url, max_bytes)
 
         ftp = self._ftp.pop(address.netloc, None) or ftplib.FTP(timeout=download.TIMEOUT_SECONDS, encoding="latin-1")
         try:
