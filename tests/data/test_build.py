@@ -232,6 +232,7 @@ def test_omitting_a_day_afterwards_equals_leaving_it_out_of_the_definition(input
     [
         "\ufeff" + DEFINITION.replace("\n", "\r\n\r\n"),
         DEFINITION.replace("2021-03-07", "'2021-03-07'").replace("2021-03-09", '"2021-03-09"'),
+        DEFINITION.replace("  ", "\t"),
         DEFINITION + "  valid:\nsets:\n",
         DEFINITION.replace("  train:\n    - {first: 2021-03-03, last: 2021-03-04}\n", ""),
         DEFINITION.replace("2021-03-09}", "2021-03-08}\n    - 2021-03-09"),
@@ -298,7 +299,7 @@ def test_mismatch_with_a_frozen_definition_names_the_days(inputs, frozen):
 def test_shipped_starter_is_the_reference_definition_with_its_frozen_fingerprint(starter, shared, cli, tmp_path):
     data = ["--ionex", shared / "data/ionex", "--omni", shared / "data/omni"]
     printed = cli("data", "build", "starter", *data, "-o", tmp_path / "starter.h5").stdout
-    assert "1,176 train, 96 valid, 348 test" in printed
+    assert [len(samples) for samples in starter.index.splits.values()] == [1176, 96, 348]
     assert starter.fingerprint == load_definition("starter").frozen.fingerprint
     assert starter.fingerprint in printed
 

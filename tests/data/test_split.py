@@ -6,15 +6,21 @@ import pytest
 from data import made
 from ionoscore import IonoscoreError
 from ionoscore.data import labels
-from ionoscore.data.census import planned_census
 from ionoscore.data.definitions import load_definition, needed_days
 from ionoscore.data.omni import read_omni
-from ionoscore.data.split import propose_split
+from ionoscore.data.split import planned_census, propose_split
 
 
 @pytest.fixture(scope="module")
 def omni(shared):
     return read_omni(shared / "data/omni")
+
+
+def counted(definition, omni):
+    """Each split's samples by solar class, and its intense and superintense storms."""
+    counts = planned_census(definition, omni).items()
+    storms = {split: (len(each.storms) - each.superintense, each.superintense) for split, each in counts}
+    return {split: tuple(each.solar) for split, each in counts}, storms
 
 
 def test_real_dst_has_the_known_storms(omni):
@@ -23,14 +29,14 @@ def test_real_dst_has_the_known_storms(omni):
 
 
 def test_reconstructed_splits_have_the_known_counts(omni):
-    counts = planned_census(load_definition("reconstructed"), omni)
-    assert counts.samples == {
+    samples, storms = counted(load_definition("reconstructed"), omni)
+    assert samples == {
         "train": (7368, 29676, 23748, 14088),
         "valid": (3864, 7212, 2592, 2928),
         "test": (4584, 3648, 4728, 3384),
     }
-    assert counts.storms == {"train": (52, 5), "valid": (12, 1), "test": (14, 2)}
-    samples = planned_census(load_definition("reconstructed-chronological"), omni).samples
+    assert storms == {"train": (52, 5), "valid": (12, 1), "test": (14, 2)}
+    samples, _ = counted(load_definition("reconstructed-chronological"), omni)
     assert (samples["train"], samples["valid"]) == ((7800, 26748, 25440, 14532), (2676, 7644, 4416, 3000))
 
 
@@ -57,11 +63,11 @@ def assert_storms_are_whole(definition, storms):
 @pytest.mark.parametrize("last", ["2024-09-11", "2024-12-31"])
 def test_quarter_century_is_balanced_as_in_the_paper(omni, last):
     definition = propose_split(omni, "2000-01-01", last)
-    counts = planned_census(definition, omni)
-    sizes = np.array([sum(counts.samples[split]) for split in ("train", "valid", "test")])
+    samples, storms = counted(definition, omni)
+    sizes = np.array([sum(samples[split]) for split in ("train", "valid", "test")])
     assert 100 * sizes / sizes.sum() == pytest.approx([70, 15, 15], abs=2)
-    assert all(0.2 <= count / sizes[2] <= 0.3 for count in counts.samples["test"])
-    assert all(superintense >= 1 for _, superintense in counts.storms.values())
+    assert all(0.2 <= count / sizes[2] <= 0.3 for count in samples["test"])
+    assert all(superintense >= 1 for _, superintense in storms.values())
     assert_storms_are_whole(definition, omni.storms())
 
 

@@ -53,15 +53,8 @@ def omit(benchmark: str, days: tuple[datetime, ...], output: Path) -> None:
 
 
 def show_written(benchmark: "Benchmark") -> None:
-    """What a new benchmark holds, and all that was changed on the way."""
-    from ionoscore.cli.console import console
+    from ionoscore.cli.description import show_benchmark
 
-    out, index = console(), benchmark.index
-    counts = {str(name): len(times) for name, times in (*index.splits.items(), *index.sets.items())}
-    lines = [
-        f"Wrote {benchmark.path}: {benchmark.name}, fingerprint {benchmark.fingerprint}",
-        "Samples: " + ", ".join(f"{count:,} {name}" for name, count in counts.items()),
-        "Changes: " + (", ".join(f"{count:,} {kind}" for kind, count in benchmark.header.changes.items()) or "none"),
-        *(f"Note: {note}" for note in benchmark.header.notes),
-    ]
-    out.print("\n".join(lines), soft_wrap=True)
+    counts = ", ".join(f"{len(samples):,} {split}" for split, samples in benchmark.index.splits.items())
+    click.echo(f"Wrote {counts} samples.\n")
+    show_benchmark(benchmark)

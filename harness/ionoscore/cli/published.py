@@ -29,7 +29,10 @@ def import_(pickle: Path, omni: tuple[Path, ...], output: Path, name: str | None
 
 
 def show_import(benchmark: "Benchmark") -> None:
-    from ionoscore.data.census import PAPER, census
+    from ionoscore.benchmark.census import census
+    from ionoscore.data import paper
 
-    show_census(census(benchmark.index, benchmark.header.storms), PAPER.get(benchmark.name))
     show_written(benchmark)
+    if benchmark.name in paper.SAMPLES:
+        click.echo()
+        show_census({split: census(benchmark, split) for split in benchmark.index.splits}, benchmark.name)

@@ -1,5 +1,6 @@
 """`data split`."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +11,8 @@ from ionoscore.cli import options
 from ionoscore.cli.build import DAY, omni_option
 
 if TYPE_CHECKING:
-    from ionoscore.data.census import Census
+    from ionoscore.benchmark.census import Census
+    from ionoscore_schema.common import Split
 
 
 @click.command()
@@ -34,9 +36,8 @@ def split(
 
     Storms are shared out first and then the solar classes, as in the IonoBench paper. It needs only OMNI.
     """
-    from ionoscore.data.census import planned_census
     from ionoscore.data.omni import read_omni
-    from ionoscore.data.split import propose_split
+    from ionoscore.data.split import planned_census, propose_split
     from ionoscore.documents import write_yaml
 
     indices = read_omni(omni)
@@ -55,22 +56,22 @@ def split(
     click.echo(f"Wrote {output}: {len(definition.blocks)} blocks")
 
 
-def show_census(counts: "Census", paper: "Census | None" = None) -> None:
-    """Each split's samples by solar class and its storms, over the paper's where it gives them."""
+def show_census(counts: "dict[Split, Census]", name: str = "") -> None:
+    """Each split's samples by solar class and its storms, over the paper's counts for a benchmark of this name."""
     from ionoscore.cli.console import console, table
+    from ionoscore.data import paper
 
-    rows = table("Split", "Samples", "Share", "Very weak", "Weak", "Moderate", "Intense", "Storms", "Superintense")
-    total = sum(map(sum, counts.samples.values()))
+    rows = table("Split", "Share", "Samples", "Very weak", "Weak", "Moderate", "Intense", "Storms")
+    total = sum(count.samples for count in counts.values())
 
-    def add(label: str, share: str, samples: tuple[int, ...], storms: tuple[int, ...], style: str = "") -> None:
-        classes = [f"{count:,}" for count in (sum(samples), *samples)] if samples else [""] * 5
-        events = [str(sum(storms)), str(storms[1])] if storms else ["", ""]
-        rows.add_row(label, classes[0], share, *classes[1:], *events, style=style)
+    def cells(solar: Sequence[int], storms: Sequence[int]) -> list[str]:
+        samples = [f"{count:,}" for count in (sum(solar), *solar)] if solar else [""] * 5
+        return [*samples, " + ".join(map(str, storms))]
 
-    for name, samples in counts.samples.items():
-        add(name, f"{sum(samples) / total:.1%}", samples, counts.storms[name])
-        if paper and (name in paper.samples or name in paper.storms):
-            add("  paper", "", paper.samples.get(name, ()), paper.storms.get(name, ()), "dim")
-    console().print(rows)
-    if paper:
-        click.echo("The paper's rows are quoted from its Tables A3 and 1.")
+    for split, count in counts.items():
+        storms = len(count.storms) - count.superintense, count.superintense
+        rows.add_row(split, f"{count.samples / total:.1%}", *cells(count.solar, storms))
+        if any(quoted := [source.get(name, {}).get(split, ()) for source in (paper.SAMPLES, paper.STORMS)]):
+            rows.add_row("  paper", "", *cells(*quoted), style="dim")
+    source = " The paper's rows are quoted from its Tables A3 and 1." if name in paper.SAMPLES else ""
+    console().print(rows, f"Storms as intense + superintense.{source}")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ionoscore.benchmark.index import periods_of
 from ionoscore.data.omni import MAX_CARRY_HOURS, Omni
-from ionoscore.errors import IonoscoreError, listed
+from ionoscore.errors import IonoscoreError, listed, some
 from ionoscore.science.activity import SOLAR_CLASSES, STORM_DST, STORM_REACH, solar_class
 from ionoscore.science.drivers import DST, F107
 from ionoscore.science.times import DAY, HOUR, Times, show
@@ -96,8 +96,7 @@ def day_digests(times: Times, map_digests: NDArray[np.uint8]) -> dict[date, str]
 def show_days(times: Times | list[date], most: int = 12) -> str:
     """The days that `times` touch, as runs."""
     periods = periods_of(np.asarray(times, "datetime64[s]"))
-    shown = ", ".join(str(each if each.first < each.last else each.first) for each in periods[:most])
-    return shown + (f" and {len(periods) - most:,} more periods" if len(periods) > most else "")
+    return some([each if each.first < each.last else each.first for each in periods], most)
 
 
 def _runs(times: Times, step: np.timedelta64) -> list[NDArray[np.intp]]:

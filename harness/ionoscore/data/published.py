@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from ionoscore.benchmark.index import SPLITS, Index
 from ionoscore.benchmark.reader import Benchmark
 from ionoscore.benchmark.writer import write_benchmark
-from ionoscore.data import unpickle
-from ionoscore.data.census import PAPER, census
+from ionoscore.data import paper, unpickle
 from ionoscore.data.definitions import load_definition, set_samples
 from ionoscore.data.omni import read_omni
 from ionoscore.data.published_drivers import PUBLISHED_NAMES, restore
@@ -74,7 +73,7 @@ def import_published(pickle: StrPath, omni: Paths, output: StrPath, *, name: str
     changes += {"maps whose repeated first row differs": int((data.maps[:, 0] != data.maps[:, 1]).any(axis=1).sum())}
 
     notes = [CREDIT]
-    if name in PAPER and not PAPER[name].is_close_to(census(index, data.storms)):
+    if paper.contradicts(name, splits):
         notes = [
             f"This is NOT the published {name}: its counts differ from the paper's. It has a fingerprint of its own, "
             "so its scores are never ranked with those on the published data."

@@ -10,6 +10,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from ionoscore.benchmark.census import Census
 from ionoscore.benchmark.index import SPLITS
 from ionoscore.data.labels import require_indices
 from ionoscore.data.omni import Omni, read_omni
@@ -18,8 +19,9 @@ from ionoscore.documents import check
 from ionoscore.errors import IonoscoreError
 from ionoscore.science.activity import SOLAR_CLASSES, STORM_REACH, SUPERINTENSE_DST, solar_class
 from ionoscore.science.drivers import DST, F107
-from ionoscore.science.times import LEADS, Times
+from ionoscore.science.times import DAY, LEADS, STEP, Times
 from ionoscore_schema.benchmark import Storm
+from ionoscore_schema.common import Split
 from ionoscore_schema.definition import GUARD_DAYS, Days, Definition
 
 SHARES = np.array([0.70, 0.15, 0.15])
@@ -67,6 +69,18 @@ def propose_split(
         block = {"first": days[starts[run[0]]].item(), "last": days[ends[run[-1]] - 1].item(), "product": product}
         splits[SPLITS[owner]].append(block)
     return check(Definition, {"name": name, "splits": splits}, "The proposed definition")
+
+
+def planned_census(definition: Definition, omni: Omni) -> dict[Split, Census]:
+    """What each split would hold with a map at every even hour."""
+    counts = {}
+    for split, blocks in definition.splits.items():
+        spans = [(np.datetime64(block.first, "s"), np.datetime64(block.last, "s") + DAY) for block in blocks]
+        times = np.concatenate([np.arange(*span, STEP) for span in spans])
+        solar = np.bincount(solar_class(omni.filled_at(times)[0][:, F107]), minlength=len(SOLAR_CLASSES))
+        storms = [one for one in omni.storms() if any(start <= one.time < stop for start, stop in spans)]
+        counts[split] = Census(len(times), solar.tolist(), storms, list(blocks))
+    return counts
 
 
 def _days(omni: Omni, first: date | str | None, last: date | str | None) -> Times:
