@@ -39,8 +39,7 @@ def measure(command: list[str]) -> tuple[float, float]:
 
 
 def compare(days: int, image: str) -> None:
-    subprocess.check_output([*IONOSCORE, "data", "synth", "--test-days", str(days), "-o", "b.h5"])
-    count = python("import ionoscore; print(len(ionoscore.open_benchmark('b.h5').windows('test')))")
+    count = python(f"import ionoscore; print(len(ionoscore.synthesize('b.h5', test_days={days}).windows('test')))")
     samples, files = int(subprocess.check_output(count)), ["-b", "b.h5", "-o", "preds.h5"]
     ways = {
         "ionoscore.predict": python("import ionoscore; ionoscore.predict(lambda w: w.tec, 'b.h5', 'preds.h5')"),
@@ -64,5 +63,5 @@ if __name__ == "__main__":
         os.chdir(folder)
         built = subprocess.check_output(python(BUILD), env=os.environ | {"PYTHONPATH": str(ROOT / "tests")}, text=True)
         print("samples way                   seconds  ratio ms added each peak MB")
-        for days in sys.argv[1:] or ["30", "1400"]:
+        for days in sys.argv[1:] or ["30", "1362"]:
             compare(int(days), built.strip())

@@ -125,9 +125,22 @@ def test_a_missing_program_is_named(run):
     assert "Could not start 'no-such-program'" in run(["--command", "no-such-program x"], status=1).stderr
 
 
-@pytest.mark.parametrize("entry", [[], ["image", "--command", "x"], ["--command", "'x"], ["x", "--timeout", "0"]])
+@pytest.mark.parametrize(
+    "entry",
+    [
+        [],
+        ["image", "--command", "x"],
+        ["--command", "'x"],
+        ["x", "--timeout", "0"],
+        ["--command", "x", "--memory", "1g"],
+    ],
+)
 def test_wrong_usage_exits_2(run, entry):
     assert "Usage" in run(entry, status=2).stderr
+
+
+def test_a_limit_that_is_not_a_number_is_refused(run):
+    assert "must be positive" in run(["image", "--cpus", "nan"], status=1).stderr
 
 
 def test_an_output_that_is_a_folder_or_the_benchmark_is_refused_before_the_entry_starts(cli, tiny, tmp_path):

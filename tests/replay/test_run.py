@@ -12,7 +12,6 @@ import pytest
 
 import ionoscore
 from containers import build
-from ionoscore.replay.run import replay
 
 CONTAINERS = Path(__file__).parents[2] / "containers"
 PERSISTENCE = "import ionoscore; ionoscore.serve(lambda window: window.tec)"
@@ -37,7 +36,7 @@ def test_an_entry_that_uses_every_field_gives_what_predict_gives(either, run, ti
 import ionoscore
 def forecast(window):
     assert window.target is None
-    window.tec[0] += window.issue_time.astype("int64") % 7  # A window may be changed in place.
+    window.tec[0] += window.issue_time.astype("int64") % 7 + window.seed % 5  # A window may be changed in place.
     return window.tec[::-1].astype("float64") + window.drivers[:, :2].sum(1)[:, None, None]
 """
     run(either(source + "ionoscore.serve(forecast)"), "--set", "test", "--set", "valid")
@@ -83,7 +82,7 @@ def test_the_file_records_the_image_the_time_and_the_greeting(contained, run, ou
 
 
 def test_a_local_run_from_python_claims_no_image(tiny, output):
-    done = replay([sys.executable, "-c", PERSISTENCE], tiny, output, model="Mine")
+    done = ionoscore.run([sys.executable, "-c", PERSISTENCE], tiny, output, model="Mine")
     assert (done.samples, done.resumed, done.header.model) == (36, 0, "Mine")
     assert "image" not in attributes(output)
 

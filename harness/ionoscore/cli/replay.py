@@ -74,10 +74,12 @@ def run(image: str | None, command: list[str] | None, benchmark: str, output: Pa
 
     from dataclasses import fields
 
-    from ionoscore.replay.run import replay
+    import ionoscore
 
     limits = Limits(**{field.name: settings.pop(field.name) for field in fields(Limits)})
-    done = replay(entry, benchmark, output, limits=limits, **settings)
+    if command and (limits != Limits(timeout=limits.timeout) or settings["pull"]):
+        raise click.UsageError("A local process is held to --timeout alone. The other limits and --pull need an IMAGE.")
+    done = ionoscore.run(entry, benchmark, output, limits=limits, **settings)
     resumed = f" ({done.resumed:,} from an earlier run)" if done.resumed else ""
     milliseconds = 1000 * (done.header.seconds_per_forecast or 0)
     click.echo(f"Wrote {done.samples:,} forecasts{resumed} to {output}. Each took {milliseconds:,.1f} ms on average.")

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ionoscore.errors import IonoscoreError
+
 LOG_BYTES = 16 << 20
 """The most that an entry may print while it starts, or during one forecast."""
 START_TIMEOUTS = 5
@@ -24,3 +26,8 @@ class Limits:
     """The size of /tmp."""
     gpus: str | None = None
     """As for `docker run`: `all`, a count, or `device=0,1`."""
+
+    def __post_init__(self) -> None:
+        # To Docker, zero means no limit.
+        if not (self.timeout > 0 and self.cpus >= 0.01 and self.processes >= 1):
+            raise IonoscoreError("The limits on time, CPUs and processes must be positive numbers.")

@@ -40,7 +40,7 @@ class Pipes:
         """What the entry has sent on stdout and has not been taken yet."""
         self._show_log = show_log
         self._tail = b""
-        self._ending = "closed its connection"
+        self._ending = "was cut off, as when the Docker engine stops"
         self._open_sources = len(connection.sources)
         self._closed = False
         self._incoming: Queue[Chunk | None] = Queue(64)

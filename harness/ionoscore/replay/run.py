@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
@@ -26,9 +26,7 @@ from ionoscore.replay.journal import Journal, open_journal
 from ionoscore.replay.limits import Limits
 from ionoscore.replay.pipes import Connection, Pipes
 from ionoscore.replay.process import Command
-from ionoscore.replay.protocol import unix_time
 from ionoscore.science.times import show
-from ionoscore.science.window import Window
 from ionoscore_schema.predictions import PredictionHeader
 
 RECHECKS = 8
@@ -55,7 +53,7 @@ class Entry(Protocol):
     def start(self) -> AbstractContextManager[Connection]: ...
 
 
-def replay(
+def run(
     entry: str | Sequence[StrPath],
     benchmark: BenchmarkLike,
     path: StrPath,
@@ -120,6 +118,9 @@ def replay(
     return Replay(Path(path), header, len(windows), resumed)
 
 
+replay = run
+
+
 def _entry(entry: str | Sequence[StrPath], limits: Limits, output: Path, *, pull: bool, engine: str | None) -> Entry:
     if not isinstance(entry, str):
         return Command(entry)
@@ -136,14 +137,10 @@ def _key(program: Entry, windows: Windows) -> bytes:
     return hashlib.sha256(named + windows.issue_times.tobytes() + benchmark.index.drivers.tobytes()).digest()
 
 
-def _seeded(window: Window) -> Window:
-    return replace(window, seed=unix_time(window.issue_time) // 3600 % 2**31)
-
-
 def _forecast_the_rest(conversation: Conversation, windows: Windows, journal: Journal) -> None:
     with progress("Replaying", len(windows)) as advance:
         advance(journal.count)
-        for window in map(_seeded, windows[journal.count :]):
+        for window in windows[journal.count :]:
             asked = time.perf_counter()
             maps = conversation.ask(window)
             journal.append(maps, time.perf_counter() - asked)
@@ -162,7 +159,7 @@ def _first_difference(
     rows = sorted({last, *random.SystemRandom().sample(between, min(len(between), RECHECKS - 1))})
     with fresh() as conversation:
         for row in rows:
-            before, now = journal.read(row).astype(np.float64), conversation.ask(_seeded(windows[row]))
+            before, now = journal.read(row).astype(np.float64), conversation.ask(windows[row])
             if not np.allclose(now, before, rtol=ROUNDING_SHARE, atol=ROUNDING_TECU):
                 return (
                     f"Started afresh and asked again for the sample issued {show(windows.issue_times[row])}, "
