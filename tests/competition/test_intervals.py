@@ -39,14 +39,16 @@ def test_margin_equals_a_plain_loop_over_resamples():
     blocks = np.split(np.arange(65), block_starts(days)[1:])
 
     def estimate(chosen):
-        mean = sum(sums[block].sum() for block in chosen) / sum(counts[block].sum() for block in chosen)
-        scatter = sum((sums[block].sum() - mean * counts[block].sum()) ** 2 for block in chosen)
-        return mean, np.sqrt(scatter) / sum(counts[block].sum() for block in chosen)
+        size = sum(counts[block].sum() for block in chosen)
+        mean = sum(sums[block].sum() for block in chosen) / size
+        return mean, sum((sums[block].sum() - mean * counts[block].sum()) ** 2 for block in chosen), size
 
-    mean, error = estimate(blocks)
-    picks = [np.repeat(np.arange(len(blocks)), times.astype(int)) for times in _draws(len(blocks)).T]
-    resampled = [estimate([blocks[each] for each in pick]) for pick in picks]
-    statistics = sorted(abs(other - mean) / other_error for other, other_error in resampled)
+    mean, scatter, size = estimate(blocks)
+    error, statistics = np.sqrt(scatter) / size, []
+    for times in _draws(len(blocks)).T.astype(int):
+        other, other_scatter, size = estimate([block for block, n in zip(blocks, times, strict=True) for _ in range(n)])
+        statistics.append(abs(other - mean) * size / np.sqrt(max(other_scatter, scatter / 10)))
+    statistics.sort()
     interval = day_interval(days, sums, counts)
     assert (interval.mean, interval.margin) == pytest.approx((mean, error * statistics[RESAMPLES * 95 // 100]))
 
@@ -63,6 +65,10 @@ def test_days_with_short_gaps_between_them_still_share_blocks():
 def test_too_few_blocks_claim_nothing():
     interval = day_interval(days_of(20), np.arange(20) + 100, np.ones(20))
     assert (interval.mean, interval.low, interval.high, interval.excludes_zero) == (109.5, None, None, None)
+
+
+def test_one_odd_block_does_not_hide_a_difference_that_every_block_shows():
+    assert day_interval(days_of(30), np.repeat([3, 3.1, 2.9, 3.05, 1], 6), np.ones(30)).excludes_zero
 
 
 def test_equal_forecasts_cannot_be_told_apart():

@@ -17,6 +17,9 @@ RESAMPLES = 2000
 MIN_BLOCK_DAYS = 6
 MIN_BLOCKS = 5
 """With fewer, the resamples repeat each other too often to give a 95% quantile."""
+MIN_SCATTER = 0.1
+"""A resample's least scatter, as a share of the data's. Of few blocks it may draw only near-equal ones, and dividing
+by their scatter would widen the interval many times over."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,7 @@ def day_interval(days: Times, sums: ArrayLike, counts: ArrayLike) -> Interval:
     residual, size, square, product, size_square = terms @ _draws(len(starts))
     shift = residual / size
     scatter = square - 2 * shift * product + shift**2 * size_square
-    # A resample of equal blocks has no scatter; the floor keeps its statistic large but finite.
-    floor = 1e-12 * terms[2].sum() + np.finfo(float).tiny
+    floor = MIN_SCATTER * terms[2].sum() + np.finfo(float).tiny
     t_squared = residual**2 / np.maximum(scatter, floor)
     place = round(LEVEL * RESAMPLES)
     margin = np.sqrt(np.partition(t_squared, place)[place] * terms[2].sum()) / sizes.sum()
