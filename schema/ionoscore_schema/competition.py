@@ -1,8 +1,8 @@
 """The maintainers' files in `submissions/`, and the verdict on a pull request."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 
 from ionoscore_schema.common import Model, Name
 from ionoscore_schema.entry import HostedFile, Label, Sentence, Several, Url
@@ -64,6 +64,6 @@ class Verdict(Model):
     outcome: Literal["passed", "held", "needs_replay", "invalid", "unavailable", "withdrawn", "no_entry"]
     head: str = Field(pattern="^[0-9a-f]{40,64}$")
     """The commit that was checked."""
-    entry: str = ""
-    details: str = ""
+    entry: str = Field("", pattern="^[a-z0-9_-]{0,80}$")
+    details: Annotated[str, AfterValidator(lambda text: text[:4000])] = ""
     sets: dict[Name, Figures] = Field(default_factory=dict)

@@ -41,6 +41,7 @@ Image = Annotated[
     str, _matching(r"[a-z0-9][\w.:/-]{0,250}@sha256:[0-9a-f]{64}", "an image by digest: REGISTRY/NAME@sha256:DIGEST")
 ]
 Login = Annotated[str, AfterValidator(lambda text: text.removeprefix("@")), _matching(r"[\w-]{1,39}", "a GitHub login")]
+Links = Annotated[dict[Label, Url], Field(max_length=10), BeforeValidator(lambda links: links or {})]
 Provenance = Literal["reference", "file", "container"]
 
 
@@ -68,7 +69,7 @@ class Entry(Model):
     """The GitHub accounts that may change this entry later."""
     license: Label | None = Field(None, validation_alias=AliasChoices("license", "licence"))
     """Of the forecasts, such as CC-BY-4.0."""
-    links: dict[Label, Url] = Field(default_factory=dict, max_length=10)
+    links: Links = Field(default_factory=dict)
     """Such as `paper` and `code`."""
     note: Sentence | None = None
     """Shown on the entry's rows."""
@@ -84,7 +85,7 @@ class Entry(Model):
     predictions: HostedFile | None = None
     container: Container | None = None
     commands: Several[Sentence] = Field(default_factory=list)
-    """For this project's own references: the commands that make the forecasts again. They are never run."""
+    """For this project's own references: the commands that make the forecasts again, as `preds.h5`."""
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

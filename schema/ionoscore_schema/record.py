@@ -56,10 +56,9 @@ class Record(Model):
     benchmark: Name
     fingerprint: Name
     synthetic: bool
-    source: str | None
+    source: str | None = None
     """The SHA-256 of the file, or the image, that was scored; null for a reference."""
     fitted_on: list[Period]
     """The periods of training and tuning that the prediction file itself named."""
-    seconds_per_forecast: float | None = None
     sets: dict[Name, SetRecord]
     """Every set that the forecasts cover, but `valid`."""

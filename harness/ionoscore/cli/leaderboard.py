@@ -1,3 +1,5 @@
+"""`leaderboard`."""
+
 from pathlib import Path
 
 import click

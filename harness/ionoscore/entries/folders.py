@@ -22,19 +22,22 @@ MAX_ENTRY_BYTES = 20_000
 MAX_RECORD_BYTES = 2_000_000
 
 
-def find_root(start: StrPath = ".") -> Path:
-    """The nearest folder, from `start` upward, that holds `submissions/`."""
-    start = Path(start).resolve()
-    for folder in (start, *start.parents):
-        if (folder / SUBMISSIONS).is_dir():
-            return folder
-    raise IonoscoreError(f"There is no {SUBMISSIONS}/ folder in or above {start}. Run this in a checkout of ionoscore.")
+def find_root(start: StrPath = ".", *, required: bool = True) -> Path:
+    """`start` if it holds `submissions/`, or else the checkout that it lies in."""
+    start = Path(start).expanduser().resolve()
+    if (start / SUBMISSIONS).is_dir():
+        return start
+    checkout = next((folder for folder in start.parents if (folder / SUBMISSIONS / RULES).is_file()), None)
+    if required and not checkout:
+        raise IonoscoreError(f"There is no {SUBMISSIONS}/ folder in {start}. Run this in a checkout of ionoscore.")
+    return checkout or start
 
 
 def folder_name(name: str, benchmark: str) -> str:
-    """The usual folder of an entry."""
-    plain = unicodedata.normalize("NFKD", f"{name[:40]} {benchmark}".lower()).encode("ascii", "ignore").decode()
-    return "-".join(re.findall("[a-z0-9]+", plain))[:80]
+    """The usual folder of an entry. Letters with no ASCII form give their code, so that such names stay apart."""
+    letters = (each for each in unicodedata.normalize("NFKD", name.lower()) if not unicodedata.combining(each))
+    plain = "".join(f"{ord(each):x}" if each.isalnum() and not each.isascii() else each for each in letters)
+    return "-".join(re.findall("[a-z0-9]+", f"{plain[:48]} {benchmark[:30].lower()}"))
 
 
 def entry_folder(root: Path, name: str) -> Path:

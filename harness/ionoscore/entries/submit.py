@@ -1,0 +1,129 @@
+"""Prepare an entry's folder from a prediction file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ionoscore.benchmark.reader import Benchmark
+from ionoscore.benchmark.store import BenchmarkLike
+from ionoscore.documents import check
+from ionoscore.entries import folders
+from ionoscore.entries.hosted import sha256_of
+from ionoscore.entries.judge import require_allowed
+from ionoscore.entries.records import make_record, require_eligible
+from ionoscore.errors import IonoscoreError
+from ionoscore.files import StrPath, write_text
+from ionoscore.leaderboard.tables import is_held
+from ionoscore.scoring.evaluate import Evaluation, score
+from ionoscore_schema.common import Period
+from ionoscore_schema.entry import Entry
+
+
+@dataclass(frozen=True)
+class Submission:
+    path: Path
+    """The entry's file."""
+    entry: Entry
+    evaluation: Evaluation
+    held: bool
+    """Whether it would be held for review."""
+    in_checkout: bool
+
+
+def submit(
+    path: StrPath,
+    benchmark: BenchmarkLike | None = None,
+    *,
+    url: str | None = None,
+    image: str | None = None,
+    large: bool = False,
+    folder: str | None = None,
+    root: StrPath = ".",
+    **fields: Any,
+) -> Submission:
+    """Validate, score and hash a file, and write `submissions/FOLDER/entry.yaml` in or above `root`.
+
+    `url` is where the file is hosted; `image` enters the container that made it instead. `fields` are those of
+    `Entry`, where a period may also be "FIRST..LAST", a split's name or "none". What they leave out is kept from an
+    earlier call, or taken from the file.
+    """
+    if (url and image) or (large and not image):
+        raise IonoscoreError("Give the file's URL or its image, not both. Only an image can be large.")
+    evaluation = score(path, benchmark)
+    record = make_record(evaluation)
+    place, data = describe(evaluation, root, folder, fields)
+    if data.get("commands"):
+        raise IonoscoreError(f"{place} is one of this project's own references. Give your entry another --name.")
+    if (place / folders.RECORD).exists() and not folder:
+        raise IonoscoreError(
+            f"{place} is taken. Give another --name, or --folder {place.name} if it is yours to update."
+        )
+
+    earlier_file, earlier_container = data.pop("predictions", None), data.pop("container", None)
+    if image:
+        data["container"] = {"image": image, "large": large}
+    elif earlier_container and not url:
+        data["container"] = earlier_container
+    elif evaluation.path.is_file():
+        pins = {"size": evaluation.path.stat().st_size, "sha256": sha256_of(evaluation.path)}
+        same = earlier_file and earlier_file["sha256"] == pins["sha256"]
+        data["predictions"] = {"url": url or (earlier_file["url"] if same else None), **pins}
+    entry = check(Entry, data, "The entry")
+
+    require_eligible(entry, record)
+    rules = folders.read_rules(place.parents[1])
+    if rules.benchmarks and not record.synthetic:
+        require_allowed(entry, rules)
+    write_entry(place, entry)
+    held = is_held(record.model_copy(update={"source": entry.source}), rules)
+    return Submission(place / folders.ENTRY, entry, evaluation, held, in_checkout=bool(rules.benchmarks))
+
+
+def describe(
+    evaluation: Evaluation, root: StrPath, folder: str | None, fields: dict[str, Any]
+) -> tuple[Path, dict[str, Any]]:
+    """An entry's folder and unchecked content: `fields`, over what the file says, over what the folder holds."""
+    header, benchmark = evaluation.header, evaluation.benchmark
+    given = {key: value for key, value in fields.items() if value not in (None, (), {})}
+    for key in given.keys() & {"trained_on", "tuned_on"}:
+        given[key] = _periods([given[key]] if isinstance(given[key], str | Period) else given[key], benchmark)
+    said: dict[str, Any] = {} if header.parameters is None else {"parameters": header.parameters}
+    if header.trained_on or header.parameters == 0:
+        said |= {"trained_on": header.trained_on, "tuned_on": header.tuned_on}
+
+    name = given.get("name") or evaluation.scores.model
+    root = folders.find_root(root, required=False)
+    place = folders.entry_folder(root, folder or folders.folder_name(name, benchmark.name))
+    earlier = folders.read_entry(place).model_dump() if (place / folders.ENTRY).exists() else {}
+    # That the file names no period does not take back those that were stated by hand.
+    said = {key: value for key, value in said.items() if value != [] or not earlier.get(key)}
+    return place, {"name": name} | earlier | said | {"benchmark": benchmark.name} | given
+
+
+def write_entry(folder: Path, entry: Entry) -> None:
+    """Keys that are still to be filled in are written empty, and unused ones not at all."""
+    shown = {*entry.model_dump(exclude_defaults=True), *(() if entry.commands else ("owners", *entry.unstated))}
+    data = {key: value for key, value in entry.model_dump().items() if key in shown}
+    text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=1000)
+    if len(text.encode()) > folders.MAX_ENTRY_BYTES:
+        raise IonoscoreError(f"The entry is larger than the limit of {folders.MAX_ENTRY_BYTES:,} bytes. Shorten it.")
+    write_text(folder / folders.ENTRY, text)
+
+
+def _periods(given: Sequence[Period | str], benchmark: Benchmark) -> list[Period]:
+    periods = []
+    for each in given:
+        if not isinstance(each, str):
+            periods.append(each)
+        elif each in benchmark.index.splits:
+            periods += benchmark.index.periods(each)
+        elif ".." in each:
+            first, _, last = each.partition("..")
+            periods.append(check(Period, {"first": first.strip(), "last": last.strip()}, f"The period {each}"))
+        elif each.lower() != "none":
+            splits = ", ".join(benchmark.index.splits)
+            raise IonoscoreError(f"{each!r} is not a period. Give YYYY-MM-DD..YYYY-MM-DD, none, or one of {splits}.")
+    return periods

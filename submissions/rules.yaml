@@ -1,0 +1,19 @@
+# What the competition accepts. Pull requests are judged by the base branch's copy of this file.
+benchmarks:
+  # To pin one, add its `fingerprint`, and `file: {url: ..., size: ..., sha256: ...}` for a hosted copy.
+  ionobench: {}
+  ionobench-chronological: {}
+  starter: {fingerprint: "01168d871f405333"}
+
+hosts:
+  - huggingface.co
+  - "*.huggingface.co"
+  - "*.hf.co"
+  - zenodo.org
+  - github.com
+  - release-assets.githubusercontent.com
+  - objects.githubusercontent.com
+registries: [ghcr.io, docker.io, quay.io]
+
+# The SHA-256 or image of each held entry that a maintainer has released, with a comment that says why.
+reviewed: []

@@ -1,0 +1,257 @@
+import csv
+import html
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+import ionoscore
+from ionoscore.cli import main
+from ionoscore.entries import folders
+from ionoscore.entries.judge import require_complete
+from ionoscore.entries.references import add_reference
+from ionoscore.leaderboard.build import check_leaderboard
+from ionoscore.leaderboard.markdown import as_text
+from ionoscore.leaderboard.standing import standing
+from ionoscore.scoring.compare import compare
+from ionoscore.scoring.intervals import day_interval
+
+ROOT = Path(__file__).parents[2]
+WEATHER = 4 + np.sin(np.arange(200) / 9)
+NOISE = np.random.default_rng(0).normal(0, 0.2, (3, 200))
+NOISE -= NOISE.mean(axis=1, keepdims=True)
+
+
+@pytest.fixture
+def rebuild(cli, checkout):
+    def rows(*columns):
+        cli("leaderboard")
+        with (checkout / "leaderboard.csv").open(encoding="utf-8", newline="") as file:
+            return [tuple(row[column] for column in columns) for row in csv.DictReader(file)]
+
+    return rows
+
+
+def outputs(root):
+    return [(root / name).read_bytes() for name in ("leaderboard.csv", "README.md")]
+
+
+def test_pairing_tells_apart_entries_whose_own_intervals_overlap(add_entry, rebuild):
+    add_entry("best", WEATHER + NOISE[0])
+    add_entry("close", WEATHER + NOISE[1] + 0.005)
+    add_entry("worse", WEATHER + NOISE[2] + 0.2)
+    add_entry("worse-twin", WEATHER + NOISE[2] + 0.2)
+    assert rebuild("rank", "model", "tied_with_leader", "tied_with_above") == [
+        ("1", "best", "", ""),
+        ("2", "close", "true", "true"),
+        ("3", "worse", "false", "false"),
+        ("3", "worse-twin", "false", "true"),
+    ]
+    best, _, worse, _ = np.array(rebuild("rmse_low", "rmse", "rmse_high", "skill_low", "skill_high"), float)
+    assert best[0] < best[1] < worse[1] < best[2]
+    assert best[3:] == pytest.approx(1 - best[[2, 0]] / 5, abs=1e-4)
+
+
+def test_few_days_give_ranks_but_no_intervals_or_ties(add_entry, rebuild):
+    add_entry("a", WEATHER[:17])
+    add_entry("b", WEATHER[:17] + 1)
+    assert rebuild("rank", "rmse_low", "tied_with_above") == [("1", "", ""), ("2", "", "")]
+
+
+def test_what_must_not_be_ranked_is_not(add_entry, rebuild):
+    days = [{"first": "2001-07-01", "last": "2002-01-01"}]
+    add_entry("fair", WEATHER + 1, sets=("test", "validation-days"))
+    add_entry("admitted", WEATHER, tuned_on=days)
+    add_entry("in-header", WEATHER, record={"fitted_on": days})
+    add_entry("too-good", WEATHER / 10)
+    add_entry("other-maps", WEATHER + 2, record={"fingerprint": "def"})
+    add_entry("synthetic", WEATHER, record={"synthetic": True})
+    add_entry("replaced", WEATHER, record={"source": "an earlier file"})
+    assert rebuild("set", "fingerprint", "rank", "model", "status") == [
+        ("test", "abc", "1", "fair", "ranked"),
+        ("test", "abc", "", "too-good", "held for review"),
+        ("test", "abc", "", "admitted", "fitted to these days"),
+        ("test", "abc", "", "in-header", "fitted to these days"),
+        ("test", "def", "1", "other-maps", "ranked"),
+        ("validation-days", "abc", "", "fair", "validation data"),
+    ]
+
+
+def test_any_order_of_merges_gives_the_same_bytes(cli, checkout, add_entry):
+    results = []
+    for order in ("abc", "cab"):
+        for name in order:
+            add_entry(name, WEATHER + NOISE[int(name == "a")])
+            cli("leaderboard")
+        results.append(outputs(checkout))
+        for name in order:
+            shutil.rmtree(checkout / "submissions" / name)
+    assert results[0] == results[1]
+
+
+@pytest.mark.parametrize("name", ["leaderboard.csv", "README.md"])
+def test_check_fails_on_a_stale_or_edited_table_and_changes_nothing(cli, checkout, add_entry, name):
+    cli("leaderboard")
+    add_entry("a", [4.0])
+    cli("leaderboard", "--check", status=1)
+    cli("leaderboard")
+    cli("leaderboard", "--check")
+    (checkout / name).write_bytes((checkout / name).read_bytes().replace(b"4.000", b"3.000"))
+    edited = outputs(checkout)
+    assert f"table in {name} is stale" in cli("leaderboard", "--check", status=1).stderr
+    assert outputs(checkout) == edited
+
+
+def test_windows_checkout_passes_the_check_and_keeps_its_readme(cli, checkout, add_entry):
+    add_entry("a", WEATHER)
+    (checkout / "submissions/.DS_Store").touch()
+    cli("leaderboard")
+    for path in filter(Path.is_file, checkout.rglob("*")):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    cli("leaderboard", "--check")
+    add_entry("b", WEATHER)
+    cli("leaderboard")
+    readme = outputs(checkout)[1]
+    assert readme.startswith(b"Before\r\n") and readme.endswith(b"-->\r\nAfter\r\n")
+    assert readme.count(b"\n") == readme.count(b"\r\n")
+
+
+def linked(folder):
+    (folder / "entry.yaml").rename(folder.parents[1] / "elsewhere")
+    (folder / "entry.yaml").symlink_to(folder.parents[1] / "elsewhere")
+
+
+FAULTS = {
+    "is damaged": lambda folder: (folder / "record.json").write_text((folder / "record.json").read_text()[:500]),
+    "larger than the limit": lambda folder: (folder / "record.json").write_text(" " * 3_000_000),
+    "has no entry.yaml": lambda folder: (folder / "entry.yaml").rename(folder / "entry.yml"),
+    "entry.yaml is a symbolic link": linked,
+    "c is a symbolic link": lambda folder: folder.with_name("c").symlink_to(folder),
+    "around its table": lambda folder: (folder.parents[1] / "README.md").write_text("<!-- leaderboard -->\nText"),
+}
+
+
+@pytest.mark.parametrize("message", FAULTS)
+def test_failed_rebuild_leaves_the_old_table(cli, checkout, add_entry, message):
+    cli("leaderboard")
+    FAULTS[message](add_entry("b", WEATHER))
+    before = outputs(checkout)
+    assert message in cli("leaderboard", status=1).stderr
+    assert outputs(checkout) == before
+
+
+@pytest.mark.parametrize("killed", [False, True], ids=["full disk", "killed"])
+def test_rebuild_stopped_while_writing_leaves_both_tables_and_a_rerun_succeeds(cli, checkout, add_entry, killed):
+    """The kernel's limit on file size fails the README's write, or ends the process there, after the CSV's."""
+    pytest.importorskip("resource")
+    with (checkout / "README.md").open("a") as readme:
+        readme.write("text\n" * 2000)
+    cli("leaderboard")
+    before = outputs(checkout)
+    add_entry("a", WEATHER)
+    script = f"""
+import resource, signal
+from ionoscore.cli import main
+signal.signal(signal.SIGXFSZ, signal.{"SIG_DFL" if killed else "SIG_IGN"})
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+main(["leaderboard"])"""
+    run = subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
+    assert run.returncode < 0 if killed else run.stderr.startswith("Error: Could not write")
+    assert outputs(checkout) == before
+    cli("leaderboard")
+    assert b"made-up,test,1,a," in outputs(checkout)[0]
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", "a;=1+1", 'a;"=1', 'a",=1'])
+def test_no_cell_of_the_csv_is_a_formula(checkout, add_entry, rebuild, text):
+    add_entry("a", WEATHER, name=text, note=text)
+    assert rebuild("bias") == [("-0.5000",)]
+    for delimiter in ",;":
+        _, row = csv.reader((checkout / "leaderboard.csv").read_text().splitlines(), delimiter=delimiter)
+        assert [cell for cell in row if cell.startswith(tuple("=+-@\t")) and cell != "-0.5000"] == []
+
+
+PIECES = ["<!-- /leaderboard -->", "[a](b)", "![", "](", "<b>", "&amp;", "@all", "https://a.b", *"*_`~|\\#$é "]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map(lambda pieces: f"{''.join(pieces)}x".strip()))
+def test_any_text_renders_as_itself_in_a_table_cell(text):
+    page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(f"| a |\n| - |\n| {as_text(text)} |")
+    [cell] = re.findall("<td>(.*)</td>", page)
+    assert "<" not in cell and "@a" not in cell
+    assert html.unescape(cell).replace("\u200b", "") == text
+
+
+def test_standing_names_the_neighbours_on_the_same_fingerprint(cli, checkout, forecasts):
+    for name in ("plain", "higher"):
+        cli("maintain", "reference", forecasts[name], "--command", "ionoscore demo")
+    cli("leaderboard")
+    table, scores = checkout / "leaderboard.csv", ionoscore.evaluate(forecasts["high"])
+    test, daily = standing(scores, table)
+    assert (test.rank, test.out_of, test.behind.model, test.ahead_of.model) == (2, 3, "plain", "higher")
+    assert str(daily).startswith("On daily it would rank 2 of 3")
+    assert standing(ionoscore.evaluate(forecasts["plain"]), table)[0].rank == 1
+    assert standing(ionoscore.evaluate(forecasts["leak"]), table)[0].rank is None
+    assert standing(scores.model_copy(update={"fingerprint": "other"}), table) == []
+
+
+def test_record_sums_give_the_scores_and_the_interval_of_compare(cli, checkout, demo, tmp_path):
+    files = [ionoscore.predict(lambda w, by=by: w.tec * by, demo, tmp_path / f"{by}.h5") for by in (1, 1.05)]
+    records = []
+    for file in files:
+        folder = add_reference(file, commands=["ionoscore demo"])
+        records.append(folders.read_record(folder, folders.read_entry(folder)).sets["test"].days)
+    [period] = records[0].periods
+    days = np.arange(np.datetime64(period.first), np.datetime64(period.last) + 1)
+    interval = day_interval(days, np.subtract(records[0].rmse, records[1].rmse), records[0].frames)
+    expected = compare(*files).rmse
+    assert (interval.low, interval.high) == pytest.approx((expected.low, expected.high), abs=1e-5)
+    assert sum(records[0].rmse) / sum(records[0].frames) == pytest.approx(expected.first, abs=1e-6)
+    assert sum(records[0].persistence_rmse) == pytest.approx(sum(records[0].rmse))
+    assert "0 rows" in cli("leaderboard").stdout  # The benchmark is synthetic.
+
+
+def test_committed_table_is_current_and_every_entry_is_in_order():
+    leaderboard, rules = check_leaderboard(ROOT), folders.read_rules(ROOT)
+    for folder in folders.entry_folders(ROOT):
+        entry = folders.read_entry(folder)
+        if not entry.commands:
+            require_complete(entry, rules)
+        if record := folders.read_record(folder, entry):
+            assert not record.synthetic and rules.benchmarks[entry.benchmark].fingerprint in (None, record.fingerprint)
+            assert (folder / folders.RECORD).stat().st_size < 200_000
+    for table in leaderboard.tables:
+        for row in table.rows:
+            assert (row.provenance == "published") == (table.fingerprint is None)
+            if row.provenance == "published":
+                assert row.rank is None and (row.figures.rmse is None) == (table.set == "test")
+
+
+def test_committed_commands_are_ones_that_ionoscore_takes():
+    for folder in folders.entry_folders(ROOT):
+        for line in folders.read_entry(folder).commands:
+            (program, *words), command = shlex.split(line), main
+            while isinstance(command, click.Group):
+                command = command.get_command(None, words.pop(0))
+            assert program == "ionoscore" and command.make_context(program, words)
+
+
+def test_committed_persistence_row_is_what_its_command_gives(starter, cli, checkout):
+    folder = Path(
+        shutil.copytree(ROOT / "submissions/persistence-starter", checkout / "submissions/persistence-starter")
+    )
+    committed = folders.read_record(folder, folders.read_entry(folder))
+    cli("maintain", "remake", folder)
+    remade = folders.read_record(folder, folders.read_entry(folder))
+    assert remade.fingerprint == committed.fingerprint
+    assert remade.sets["test"].days.rmse == pytest.approx(committed.sets["test"].days.rmse, rel=1e-5)

@@ -1,0 +1,172 @@
+import hashlib
+import json
+import shlex
+
+import numpy as np
+import pytest
+import yaml
+
+import ionoscore
+from ionoscore.entries.folders import folder_name, read_entry
+from ionoscore.entries.submit import submit
+
+
+def test_bare_submit_writes_a_draft_and_its_printed_command_completes_it(cli, checkout, forecasts):
+    output = cli("submit", forecasts["plain"]).stdout
+    folder, content = checkout / "submissions/plain-trial", forecasts["plain"].read_bytes()
+    assert [path.name for path in folder.iterdir()] == ["entry.yaml"]
+    pins = {"url": None, "size": len(content), "sha256": hashlib.sha256(content).hexdigest()}
+    assert yaml.safe_load((folder / "entry.yaml").read_text())["predictions"] == pins
+    assert "Upload" in output and "pull request" in output
+
+    [again] = [line for line in output.splitlines() if "ionoscore submit" in line]
+    assert "Fill in" not in cli(*shlex.split(again)[1:]).stdout
+    assert read_entry(folder).unstated == []
+
+
+def test_submitting_again_keeps_what_was_said_but_not_the_address_of_another_file(checkout, forecasts):
+    submit(forecasts["plain"], folder="mine", name="Mine", authors=["Zoë"], url="https://example.invalid/a")
+    entry = submit(forecasts["plain"], folder="mine", license="MIT").entry
+    assert (entry.name, entry.authors, entry.predictions.url) == ("Mine", ["Zoë"], "https://example.invalid/a")
+    assert submit(forecasts["high"], folder="mine").entry.predictions.url is None
+
+
+def test_periods_and_parameters_come_from_the_file(checkout, trial):
+    periods = trial.index.periods("train")
+    path = ionoscore.predict(lambda window: window.tec, trial, checkout / "a.h5", trained_on=periods, parameters=7)
+    entry = submit(path).entry
+    assert (entry.name, entry.trained_on, entry.tuned_on, entry.parameters) == ("a", periods, [], 7)
+    submit(path, tuned_on="valid")
+    assert submit(path).entry.tuned_on == trial.index.periods("valid")
+
+
+def test_training_on_test_days_is_refused_whoever_says_so(cli, checkout, trial, forecasts):
+    eve = np.datetime64(trial.index.periods("test")[0].first) - 1  # It holds targets of the first samples.
+    for days in ("test", f"{eve}..{eve}"):
+        assert "test days" in cli("submit", forecasts["plain"], "--tuned-on", days, status=1).stderr
+    path = ionoscore.predict(lambda window: window.tec, trial, checkout / "a.h5", tuned_on=trial.index.periods("test"))
+    assert "The prediction file says" in cli("submit", path, "--tuned-on", "none", status=1).stderr
+    assert list((checkout / "submissions").iterdir()) == []
+
+
+def test_only_a_reference_may_leave_out_the_test_set(cli, checkout, trial):
+    cli("reference", "persistence", "-b", "trial", "--set", "daily", "-o", "daily.h5")
+    assert "do not cover the test set" in cli("submit", "daily.h5", status=1).stderr
+    cli("maintain", "reference", "daily.h5", "--command", "ionoscore demo")
+    cli("leaderboard")
+    assert "trial,daily,1,Persistence,reference," in (checkout / "leaderboard.csv").read_text()
+    assert "own references" in cli("submit", "daily.h5", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--folder", "../outside"], "cannot name an entry's folder"),
+        (["--url", "http://example.invalid/a"], "https://"),
+        (["--link", "code=http://example.invalid"], "https://"),
+        (["--image", "ghcr.io/a/b:latest"], "by digest"),
+        (["--trained-on", "2001"], "not a period"),
+        (["--trained-on", "2002-01-01..2001-01-01"], "before"),
+        (["--name", "a\x1b[2J"], "control characters"),
+    ],
+)
+def test_bad_option_is_refused_and_writes_nothing(cli, checkout, forecasts, options, message):
+    assert message in cli("submit", forecasts["plain"], *options, status=1).stderr
+    assert sorted(path.name for path in checkout.rglob("*")) == ["README.md", "submissions"]
+
+
+def test_scored_entry_is_not_overwritten_by_a_namesake(cli, add_entry, forecasts):
+    path = add_entry("plain-trial", [3], commands=[], predictions={"size": 1, "sha256": "a" * 64}) / "entry.yaml"
+    before = path.read_bytes()
+    assert "is taken" in cli("submit", forecasts["plain"], status=1).stderr
+    assert "an entrant's" in cli("maintain", "reference", forecasts["plain"], "--command", "x", status=1).stderr
+    assert path.read_bytes() == before
+
+
+def test_entrant_hears_of_the_hold_and_of_a_missing_checkout(cli, forecasts, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    output = cli("submit", forecasts["leak"]).stdout
+    assert "held for review" in output and "Fork and clone" in output
+
+
+def test_names_in_any_script_get_folders_of_their_own():
+    names = [folder_name(name, "starter") for name in ("Réseau v2", "电离层", "模型", "../..")]
+    assert names[0] == "reseau-v2-starter" and names[3] == "starter" and len(set(names)) == 4
+
+
+CLEAN = f"""name: Réseau 2
+benchmark: starter
+authors: [Zoë Müller]
+owners: [zoe]
+license: MIT
+note: One two
+trained_on:
+  - {{first: 2001-01-01, last: 2001-02-01}}
+predictions:
+  size: 1000
+  sha256: {"ab" * 32}
+"""
+AS_SAVED = {
+    "crlf": CLEAN.replace("\n", "\r\n").encode(),
+    "tabs": CLEAN.replace("  ", "\t").encode(),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "blank lines and comments": CLEAN.replace("\n", "  \n\n# a comment\n").encode(),
+    "quoted": CLEAN.replace("2001-01-01", "'2001-01-01'").replace("1000", '"1000"').encode(),
+    "single items": CLEAN.replace("[Zoë Müller]", "Zoë Müller").replace(":\n  - {", ": {").encode(),
+    "british": CLEAN.replace("license", "licence").encode(),
+    "upper-case hash": CLEAN.replace("ab", "AB").encode(),
+    "mention": CLEAN.replace("[zoe]", "['@zoe']").encode(),
+    "folded note": CLEAN.replace("One two", "|\n  One\n  two").encode(),
+    "empty keys": (CLEAN + "links:\ninputs:\ncontainer:\n").encode(),
+}
+
+
+@pytest.mark.parametrize("content", AS_SAVED.values(), ids=AS_SAVED)
+def test_entry_as_people_save_it_reads_as_the_clean_one(tmp_path, content):
+    (tmp_path / "entry.yaml").write_bytes(CLEAN.encode())
+    clean = read_entry(tmp_path)
+    (tmp_path / "entry.yaml").write_bytes(content)
+    assert read_entry(tmp_path) == clean
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN + "name: Another\n", "name"),
+        (CLEAN.replace("MIT", "!!python/object/apply:os.getpid []"), "not valid YAML"),
+        ("a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(12)), "alias"),
+        ("[" * 10_000, "not valid YAML"),
+        ("", "entry.yaml"),
+    ],
+    ids=["repeated key", "python tag", "aliases", "deep", "empty"],
+)
+def test_unreadable_entry_names_its_cause(tmp_path, content, message):
+    (tmp_path / "entry.yaml").write_bytes(content.encode())
+    with pytest.raises(ionoscore.IonoscoreError, match=message):
+        read_entry(tmp_path)
+
+
+def test_reference_is_remade_from_its_commands(cli, checkout, forecasts):
+    command = "ionoscore reference persistence --benchmark trial -o preds.h5"
+    cli("maintain", "reference", forecasts["plain"], "--command", command, "--undertrained", "--note", "Brief.")
+    record = checkout / "submissions/plain-trial/record.json"
+    before = record.read_bytes()
+    record.unlink()
+    cli("maintain", "remake")
+    assert record.read_bytes() == before
+    assert "(undertrained)" in (readme := (checkout / "README.md").read_text()) and "Brief." in readme
+
+
+def test_remake_runs_no_other_program(cli, add_entry):
+    add_entry("odd", [3], commands=["touch file"])
+    assert "cannot be remade" in cli("maintain", "remake", "submissions/odd", status=1).stderr
+
+
+def test_checkpoint_is_chosen_from_its_folders_listing(cli, serve, tmp_path):
+    hub, path = serve(), tmp_path / "weights.pth"
+    hub.routes = {"/run/files.json": json.dumps(["a.pth", "b.pth"]).encode(), "/run/my%20best.pth": b"weights"}
+    assert "no single best" in cli("maintain", "checkpoint", f"{hub.url}/run", "-o", path, status=1).stderr
+    hub.routes["/run/files.json"] = json.dumps(["log.txt", "last.pth", "my best.pth"]).encode()
+    cli("maintain", "checkpoint", f"{hub.url}/run", "-o", path)
+    assert path.read_bytes() == b"weights"
