@@ -18,6 +18,7 @@ import pytest
 from archive_servers import SIGN_IN, ftp_archive, http_archive
 from ionoscore import download, open_benchmark
 from ionoscore.data.build import build_benchmark
+from ionoscore.data.definitions import load_definition
 from ionoscore.data.fetch.archives import fetch_ionex, fetch_omni
 from ionoscore.data.fetch.benchmarks import LISTING, PICKLES, fetch_benchmark
 from ionoscore.data.products import ProductDay, parse_name
@@ -104,10 +105,12 @@ def test_starter_comes_out_with_its_frozen_fingerprint_and_again_from_the_cache(
     stock(http, "codg/*")
     for year in (2000, 2001, 2023, 2025):
         site.put(f"omni2_{year}.dat", omni_year(shared, year))
-    assert "1,176 train, 96 valid, 348 test" in cli("data", "fetch", "starter").stdout
+    frozen = load_definition("starter").frozen.fingerprint
+    assert frozen in cli("data", "fetch", "starter").stdout
+    assert [len(samples) for samples in open_benchmark("starter").index.splits.values()] == [1176, 96, 348]
     assert ftp.connections <= 4
     before = [len(server.asked) for server in (site, ftp, http)]
-    assert fetch_benchmark("starter").fingerprint == open_benchmark("starter").fingerprint
+    assert fetch_benchmark("starter").fingerprint == frozen
     assert [len(server.asked) for server in (site, ftp, http)] == before
 
 
@@ -168,7 +171,7 @@ def test_a_day_that_no_archive_has_is_named_and_left_out(cli, ftp, stock, defini
     (ftp.root / place(NAMES[-1])).unlink()
     result = cli("data", "fetch", definition)
     assert "no igsg file for 2021-03-11" in result.stderr
-    assert "36 test" in result.stdout
+    assert len(open_benchmark("mine").index.sets["test"]) == 36
 
 
 def test_a_day_behind_a_failing_archive_is_an_error_and_a_rerun_gets_only_that(
