@@ -48,6 +48,11 @@ _MODULES = {
     "check_leaderboard": "leaderboard.build",
     "read_leaderboard": "leaderboard.tables",
 }
+__all__ = list(_MODULES)
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

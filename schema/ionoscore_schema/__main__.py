@@ -11,6 +11,7 @@ from ionoscore_schema.competition import Published, Rules
 from ionoscore_schema.definition import Definition
 from ionoscore_schema.entry import Entry
 from ionoscore_schema.greeting import Greeting
+from ionoscore_schema.importance import Importance
 from ionoscore_schema.predictions import PredictionHeader
 from ionoscore_schema.record import Record
 from ionoscore_schema.scores import Scores
@@ -25,6 +26,7 @@ MODELS: dict[str, type[BaseModel]] = {
     "definition": Definition,
     "entry": Entry,
     "greeting": Greeting,
+    "importance": Importance,
     "predictions": PredictionHeader,
     "published": Published,
     "record": Record,

@@ -111,7 +111,7 @@ def test_further_measures_agree_with_the_scores_library(stormy, name):
     assert found["geomagnetic_rmse"]["high"] == rmse(area * (magnetic >= 60))
     assert found["day_rmse"] == rmse(area * day)
     assert found["night_rmse"] == rmse(area * ~day)
-    assert found["change_rmse"] == rmse(area[:, 1:], forecast.diff("lead"), truth.diff("lead"))
+    assert found["change_rmse"] == rmse(area.isel(lead=slice(1, None)), forecast.diff("lead"), truth.diff("lead"))
 
     errors = (forecast - truth).values
     metres = 0.162372 * np.percentile(np.abs(errors), [95, 99], method="inverted_cdf")

@@ -28,7 +28,7 @@ def evaluate(
     """
     if json_path and len(files) > 1:
         raise click.UsageError("--json takes the scores of one FILE.")
-    for output in filter(None, [json_path and Path(json_path), report]):
+    for output in (Path(name) for name in (json_path, report) if name):
         if output.suffix in (".h5", ".hdf5", ".nc", ".mat") or output.resolve() in map(Path.resolve, files):
             raise click.UsageError(
                 f"--json and --report take the name of a file to write, and {output} is a data file."

@@ -80,7 +80,7 @@ def inspect(path: Path, benchmark: str | None = None) -> Iterator[Inspection]:
             issue_times, layout = read_layout(file, problems)
             slabs = None
             try:
-                slabs = layout and Slabs(layout, raw)
+                slabs = Slabs(layout, raw) if layout else None
             except IonoscoreError as error:
                 problems.append(str(error))
         yield Inspection(problems, header, issue_times, slabs)

@@ -102,8 +102,7 @@ class Slabs:
                     maps = slab
                 else:
                     maps, within = self._decoded(slab, within, positions), np.arange(len(samples))
-                # Compiled code takes its arrays as aligned. Reading others is still safe, and numba sees one type.
-                maps.flags.writeable = False
+                maps.flags.writeable = False  # as mapped slabs are, so that a kernel is compiled for one type
                 yield Tile(samples, leads, maps, within)
             del slab, maps
 

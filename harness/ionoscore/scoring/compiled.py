@@ -14,7 +14,8 @@ def compiled(function: F) -> F:
 
     A kernel cannot allocate: its caller passes every array, which spares it numba's memory runtime.
     """
-    kernel = numba.njit(nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy", _nrt=False)(function)
+    options: Any = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "_nrt": False}
+    kernel: Any = numba.njit(**options)(function)
     with suppress(RuntimeError):  # neither the install folder nor the user's cache folder is writable
         kernel.enable_caching()
     # Before it loads cached machine code, numba imports its whole compiler, which takes longer than scoring a test

@@ -20,8 +20,8 @@ AREA, LOW, MIDDLE, HIGH, DAY, NIGHT, CHANGE = range(7)
 N_MEASURES = 7
 
 _magnetic = np.abs(sphere.geomagnetic_latitude())
-_regions = [True, *((_magnetic >= low) & (_magnetic < high) for low, high in sphere.GEOMAGNETIC_BANDS.values())]
-_areas = np.array([(sphere.cell_areas() * region).ravel() for region in _regions])
+_bands = [(0.0, np.inf), *sphere.GEOMAGNETIC_BANDS.values()]
+_areas = np.array([(sphere.cell_areas() * (_magnetic >= low) * (_magnetic < high)).ravel() for low, high in _bands])
 WEIGHTS = (_areas / _areas.sum(axis=1, keepdims=True)).astype(np.float32)
 
 DROPPED_BITS = 14

@@ -72,7 +72,7 @@ def _column_sums(x: Flat, d: Flat, sum_d: Flat, sum_dd: Flat, sum_xd: Flat) -> N
 
 
 @compiled
-def _true_windows(x: Flat, wide: NDArray[np.float64], mean_x: Flat, variance_x: Flat) -> None:
+def _true_windows(x: Flat, wide: NDArray[np.floating], mean_x: Flat, variance_x: Flat) -> None:
     """In float64, which costs little since it is done once a map."""
     sums, squares = wide[0], wide[1]
     for i in range(CORNERS):

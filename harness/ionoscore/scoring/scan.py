@@ -103,7 +103,7 @@ class _Work:
                 detail.measure_frames(forecasts, truths, daylight, frames, errors, found, counts, sums)
                 self.measures[samples, tile.leads] = found.reshape(*true.shape, -1)
             del tile, forecasts  # so that one slab is gone before the next is read
-        return [(int(each), Residuals(*part)) for each, *part in zip(kinds, counts, sums, strict=True)]
+        return [(int(each), Residuals(counts[row], sums[row])) for row, each in enumerate(kinds)]
 
     def _keep_probes(self, samples: Rows, tile: Tile) -> None:
         probe, sample = np.nonzero(self.probed[:, None] == samples)

@@ -1,0 +1,88 @@
+"""Commands that are killed, run out of disk, or run twice at once. Training, replay and fetching have their own."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+import ionoscore
+
+resource = pytest.importorskip("resource")
+
+IONOSCORE = [sys.executable, "-m", "ionoscore"]
+WRITERS = {
+    "synth": ["data", "synth", "--test-days", "60", "-o"],
+    "persistence": ["reference", "persistence", "--benchmark", "demo", "-o"],
+    "packed": ["reference", "persistence", "--benchmark", "demo", "--packed", "-o"],
+}
+
+
+@pytest.fixture
+def earlier(tmp_path, demo):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/result").write_text("earlier")
+    return tmp_path / "out/result"
+
+
+@pytest.mark.parametrize("command", WRITERS.values(), ids=WRITERS)
+def test_a_killed_writer_leaves_the_earlier_file_and_a_rerun_clears_up(earlier, cli, command):
+    with subprocess.Popen([*IONOSCORE, *command, earlier]) as process:
+        while process.poll() is None and not any(path.stat().st_size for path in earlier.parent.glob(".*.partial")):
+            time.sleep(0.001)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert earlier.read_text() == "earlier"
+    (partial,) = earlier.parent.glob(".*.partial")
+    cli("validate", partial, "--benchmark", "demo", status=1)
+    cli("data", "info", partial, status=1)
+
+    cli(*command, earlier)
+    assert list(earlier.parent.iterdir()) == [earlier]
+    assert earlier.stat().st_size > 10**6
+
+
+@pytest.mark.parametrize("room", [2000, 500_000])
+@pytest.mark.parametrize("command", WRITERS.values(), ids=WRITERS)
+def test_a_full_disk_is_named_and_leaves_the_earlier_file(earlier, command, room):
+    assert_refused_without_room(earlier, command, room)
+
+
+@pytest.mark.parametrize("option", ["--json", "--report"])
+def test_a_full_disk_leaves_earlier_scores(earlier, tiny, tmp_path, option):
+    path = ionoscore.reference_persistence(tiny, tmp_path / "p.h5")
+    assert_refused_without_room(earlier, ["evaluate", path, option], 2000)
+
+
+def test_a_kernel_cache_that_cannot_be_written_does_not_stop_scoring(tiny, tmp_path):
+    path = ionoscore.reference_persistence(tiny, tmp_path / "p.h5")
+    done = run_with_room(["evaluate", path], 100, NUMBA_CACHE_DIR=str(tmp_path / "cache"))
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "Persistence" in done.stdout
+
+
+def run_with_room(arguments, room, **environment):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"} | environment
+    return subprocess.run([*IONOSCORE, *arguments], preexec_fn=limit, capture_output=True, text=True, env=environment)
+
+
+def assert_refused_without_room(earlier, command, room):
+    done = run_with_room([*command, earlier], room)
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[-1] == f"Error: Could not write {earlier}: File too large."
+    assert "Traceback" not in done.stderr
+    assert [path.read_text() for path in earlier.parent.iterdir()] == ["earlier"]
+
+
+def test_two_commands_at_once_on_one_data_folder_agree(tmp_path):
+    environment = os.environ | {"IONOSCORE_HOME": str(tmp_path / "home")}
+    both = [subprocess.Popen([*IONOSCORE, "demo", tmp_path], env=environment, stdout=subprocess.PIPE) for _ in range(2)]
+    first, second = (process.communicate()[0] for process in both)
+    assert [process.returncode for process in both] == [0, 0]
+    assert first == second
+    assert os.listdir(tmp_path / "home") == ["demo.h5"]  # noqa: PTH208
