@@ -13,7 +13,7 @@ from ionoscore.errors import IonoscoreError, listed
 from ionoscore.files import StrPath
 from ionoscore.predictions.attributes import is_matlab_text, matlab_text, read_header
 from ionoscore.predictions.layout import read_layout
-from ionoscore.predictions.safety import open_hdf5, outside_references, past_limits
+from ionoscore.predictions.safety import damage_reported, open_hdf5, outside_references, past_limits
 from ionoscore.predictions.slabs import Rows, Slabs
 from ionoscore.science.grid import Maps
 from ionoscore.science.times import Times, show
@@ -94,15 +94,6 @@ def open_predictions(path: StrPath, benchmark: str | None = None) -> Iterator[Pr
         if found.problems or found.header is None or found.issue_times is None or found.slabs is None:
             raise listed(path, found.problems)
         yield Predictions(path, found.header, found.issue_times, found.slabs)
-
-
-@contextmanager
-def damage_reported(path: Path) -> Iterator[None]:
-    """HDF5 reports a damaged file with any of these, from any call."""
-    try:
-        yield
-    except (OSError, RuntimeError, KeyError, ValueError, TypeError) as error:
-        raise IonoscoreError(f"{path} is damaged ({error}). Copy or write it again.") from error
 
 
 def _matlab_fields(file: h5py.File) -> dict[str, str]:

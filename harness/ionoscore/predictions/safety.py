@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import h5py
@@ -46,6 +48,15 @@ def open_hdf5(path: Path) -> h5py.File:
         else:
             cause = f"is damaged ({error}). Copy or write it again"
         raise IonoscoreError(f"{path} {cause}.") from None
+
+
+@contextmanager
+def damage_reported(path: object) -> Iterator[None]:
+    """HDF5 reports a damaged file with any of these, from any call."""
+    try:
+        yield
+    except (OSError, RuntimeError, KeyError, ValueError, TypeError) as error:
+        raise IonoscoreError(f"{path} is damaged ({error}). Copy or write it again.") from error
 
 
 def outside_references(file: h5py.File) -> list[str]:

@@ -14,6 +14,7 @@ from ionoscore.errors import IonoscoreError
 from ionoscore.predictions import chunks
 from ionoscore.predictions.attributes import plain
 from ionoscore.predictions.layout import Layout
+from ionoscore.predictions.safety import damage_reported
 from ionoscore.science.grid import Maps
 from ionoscore.science.times import N_LEADS
 
@@ -94,7 +95,8 @@ class Slabs:
         """All the frames of one group's rows, earlier leads first."""
         first = int(rows.min())
         for leads in self._lead_groups:
-            slab, positions = self._slab(slice(first, int(rows.max()) + 1), self._layout.leads[leads])
+            with damage_reported(self._raw.name):
+                slab, positions = self._slab(slice(first, int(rows.max()) + 1), self._layout.leads[leads])
             for start in range(0, len(rows), TILE_SAMPLES):
                 samples = np.arange(start, min(start + TILE_SAMPLES, len(rows)))
                 within = rows[samples] - first

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import numba
@@ -18,8 +19,15 @@ def compiled(function: F) -> F:
     kernel: Any = numba.njit(**options)(function)
     with suppress(RuntimeError):  # neither the install folder nor the user's cache folder is writable
         kernel.enable_caching()
-    # Before it loads cached machine code, numba imports its whole compiler, which takes longer than scoring a test
-    # set. Only compiling needs that, and does it anyway. Should numba rename this method, loading is merely slower.
-    with suppress(AttributeError):
-        kernel._cache.load_overload = kernel._cache._load_overload
+    with suppress(AttributeError):  # should numba rename these, it merely behaves as it does by default
+        cache = kernel._cache
+        # Before it loads cached machine code, numba imports its whole compiler, which takes as long as scoring a
+        # test set. Only compiling needs that, and does it anyway.
+        cache.load_overload = cache._load_overload
+        cache.save_overload = partial(_if_there_is_room, cache.save_overload)
     return kernel
+
+
+def _if_there_is_room(save: Callable[..., None], *what: object) -> None:
+    with suppress(OSError):
+        save(*what)

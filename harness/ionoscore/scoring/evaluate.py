@@ -12,7 +12,7 @@ from ionoscore.benchmark.reader import Benchmark
 from ionoscore.benchmark.store import BenchmarkLike, open_benchmark, open_named
 from ionoscore.errors import IonoscoreError, listed
 from ionoscore.files import StrPath
-from ionoscore.predictions.reader import Predictions, damage_reported, inspect, open_predictions, rows_of
+from ionoscore.predictions.reader import Predictions, inspect, open_predictions, rows_of
 from ionoscore.science.grid import Maps
 from ionoscore.science.times import Times
 from ionoscore.scoring import coverage, mistakes
@@ -94,11 +94,10 @@ def score(
         issue_times = np.intersect1d(truth.index.issue_times(covered or truth.index.sets), stored)
         if found.slabs is None or not len(issue_times):
             raise listed(path, problems)
-        with damage_reported(path):
-            rows = rows_of(issue_times, stored)
-            result = scan(found.slabs, rows, issue_times, truth, covered if detail else [], threads)
-            named = header or PredictionHeader(benchmark=truth.name)
-            problems += _unscorable(Predictions(path, named, stored, found.slabs), result.frames)
+        rows = rows_of(issue_times, stored)
+        result = scan(found.slabs, rows, issue_times, truth, covered if detail else [], threads)
+        named = header or PredictionHeader(benchmark=truth.name)
+        problems += _unscorable(Predictions(path, named, stored, found.slabs), result.frames)
         problems += mistakes.saving_mistakes(truth, result.probe_times, result.probes)
     if problems:
         raise listed(path, problems)
