@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.util import find_spec
 
 import torch
@@ -23,7 +24,7 @@ class Engine:
 
     @staticmethod
     def choose(speed: SpeedConfig, long_job: bool = False, local_rank: int = 0) -> "Engine":
-        """Settle each `auto`. Compiling takes a minute or so, which only a long job earns back."""
+        """Settle each `auto`. Compiling takes a minute or so, which only a long job on a GPU earns back."""
         gpu = uses_gpu(speed)
         device = torch.device("cuda", local_rank) if gpu else torch.device("cpu")
         has_compiler = _has_compiler(gpu)
@@ -32,7 +33,7 @@ class Engine:
         return Engine(
             device,
             bfloat16=_has_bfloat16(device) if speed.precision == "auto" else speed.precision == "bfloat16",
-            compiled=long_job and has_compiler if speed.compile == "auto" else speed.compile,
+            compiled=gpu and long_job and has_compiler if speed.compile == "auto" else speed.compile,
             cuda_graphs=gpu and speed.cuda_graphs,
             micro_batch=speed.gpu_micro_batch if gpu else speed.cpu_micro_batch,
         )
@@ -45,6 +46,8 @@ class Engine:
         if self.device.type == "cuda":
             torch.backends.cudnn.benchmark = True
         if self.compiled:
+            # A recurrent step has 3 forms, in training and in validation, each with a full and a last micro batch.
+            import_module("torch._dynamo").config.cache_size_limit = 32
             for part in model.repeated_parts():
                 part.compile(dynamic=False, mode="reduce-overhead" if self.cuda_graphs else None)
 

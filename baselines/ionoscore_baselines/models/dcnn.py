@@ -1,10 +1,66 @@
 """DCNN: three stacked ConvLSTM cells, the middle one dilated (Boulch, Cherrier and Castaings, 2018)."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
+from ionoscore.science.grid import MODEL_SHAPE
 from ionoscore_baselines.model import Setup
-from ionoscore_baselines.models.layers import Recurrent, tanh
+from ionoscore_baselines.models.layers import Recurrent
+
+
+def lstm(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+    """The next hidden and cell state, with channels last."""
+    if gates.is_cpu and not torch.compiler.is_compiling():
+        return _CpuLstm.apply(gates, cell)
+    admit, forget, emit, candidate = gates.chunk(4, dim=-1)
+    cell = forget.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
+    return (emit.sigmoid() * cell.tanh()).to(gates.dtype), cell
+
+
+def tanh_(x: Tensor) -> Tensor:
+    """In place, by way of the sigmoid, which is several times faster on a CPU."""
+    return x.mul_(2).sigmoid_().mul_(2).sub_(1)
+
+
+class _CpuLstm(torch.autograd.Function):
+    """The same in few passes over memory. Written plainly, it costs a CPU more than the convolutions do."""
+
+    @staticmethod
+    def forward(ctx: Any, gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+        # Only whole blocks of float32 take the vectorised kernels.
+        blocks = cell.new_empty(4, *cell.shape).copy_(gates.float().unflatten(-1, (4, -1)).movedim(-2, 0))
+        admit, forget, emit, candidate = blocks
+        blocks[:3].sigmoid_()
+        tanh_(candidate)
+        next_cell = (forget * cell).addcmul_(admit, candidate)
+        squashed = tanh_(next_cell.clone())
+        ctx.save_for_backward(blocks, cell, squashed)
+        return (emit * squashed).to(gates.dtype), next_cell
+
+    @staticmethod
+    def backward(ctx: Any, d_hidden: Tensor, d_cell: Tensor) -> tuple[Tensor, Tensor]:
+        blocks, cell, squashed = ctx.saved_tensors
+        admit, forget, emit, candidate = blocks
+        dtype, d_hidden = d_hidden.dtype, d_hidden.float()
+        through_sigmoid, through_tanh = torch.ops.aten.sigmoid_backward, torch.ops.aten.tanh_backward
+        d_cell = through_tanh(d_hidden, squashed).mul_(emit).add_(d_cell)
+        d_gates = [
+            through_sigmoid(d_cell, admit).mul_(candidate).to(dtype),
+            through_sigmoid(d_cell, forget).mul_(cell).to(dtype),
+            through_sigmoid(d_hidden, emit).mul_(squashed).to(dtype),
+            through_tanh(d_cell, candidate).mul_(admit).to(dtype),
+        ]
+        return torch.cat(d_gates, dim=-1), d_cell.mul_(forget)
+
+
+def fold_drivers(frame: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
+    """Constant planes act as one plane of ones under a weighted sum of their kernels. For a batch of one."""
+    tec, drivers = frame[..., :1], frame[0, 0, 0, 1:]
+    for_tec, for_drivers, for_hidden = weight.tensor_split([1, frame.shape[-1]], dim=1)
+    folded = (for_drivers * drivers[:, None, None]).sum(1, keepdim=True)
+    return torch.cat([tec, torch.ones_like(tec)], dim=-1), torch.cat([for_tec, folded, for_hidden], dim=1)
 
 
 class Step(nn.Module):
@@ -15,17 +71,20 @@ class Step(nn.Module):
             for given, own, dilation in [(channels, hidden, 1), (hidden, hidden, 2), (hidden, channels, 1)]
         )
 
-    def forward(self, x: Tensor, state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        after = []
-        for gates, hidden, cell in zip(self.gates, state[::2], state[1::2], strict=True):
-            joined = gates(torch.cat([x, hidden.to(x.dtype)], dim=1))
-            # Each gate in its own block of memory: sigmoids of interleaved channels cost as much as the convolution.
-            admit, forget, emit, candidate = (each.to(torch.float32, copy=True) for each in joined.chunk(4, dim=1))
-            cell = torch.addcmul(forget.sigmoid_() * cell, admit.sigmoid_(), tanh(candidate))
-            hidden = (emit.sigmoid_() * tanh(cell)).to(x.dtype)
-            after += [hidden, cell]
-            x = hidden.relu()
-        return hidden, after
+    def forward(self, x: Tensor, state: list[Tensor], given: bool) -> tuple[Tensor, list[Tensor]]:
+        after: list[Tensor] = []
+        for conv, hidden, cell in zip(self.gates, state[::2], state[1::2], strict=True):
+            weight = conv.weight
+            if after:
+                x = x.relu()
+            elif given and len(x) == 1:
+                x, weight = fold_drivers(x, weight)
+            joined = torch.cat([x, hidden.to(x.dtype)], dim=-1).movedim(-1, 1)
+            weight = weight if hidden.shape[-1] else weight[:, : x.shape[-1]]
+            gates = nn.functional.conv2d(joined, weight, conv.bias, padding=conv.padding, dilation=conv.dilation)
+            x, cell = lstm(gates.movedim(1, -1), cell)
+            after += [x, cell]
+        return x, after
 
 
 class DCNN(Recurrent):
@@ -35,4 +94,5 @@ class DCNN(Recurrent):
         self.step = Step(self.channels, hidden)
 
     def zero_state(self, like: Tensor) -> list[Tensor]:
-        return [like.new_zeros(len(like), 72, 72, width).movedim(-1, 1) for width in self.widths for _ in range(2)]
+        """Zeros add nothing to a convolution, so the hidden states start with no channels at all."""
+        return [like.new_zeros(len(like), *MODEL_SHAPE, size) for width in self.widths for size in (0, width)]

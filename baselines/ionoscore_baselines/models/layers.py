@@ -8,18 +8,13 @@ from ionoscore_baselines.model import Inputs, Model, Setup
 
 
 def frames(inputs: Inputs) -> Tensor:
-    """(batch, 12, 1 + drivers, 72, 72): TEC, then each driver as a constant plane. Channels lie last in memory."""
+    """(batch, 12, 72, 72, 1 + drivers): TEC, then each driver as a constant plane."""
     device = inputs.tec.device.type
     dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else inputs.tec.dtype
     row = nn.functional.pad(inputs.drivers.to(dtype), (1, 0)).repeat(1, 1, inputs.tec.shape[-1])
     planes = row[:, :, None].repeat(1, 1, inputs.tec.shape[-2], 1).view(*inputs.tec.shape, -1)  # Long runs copy fast.
     planes[..., 0] = inputs.tec
-    return planes.movedim(-1, 2)
-
-
-def tanh(x: Tensor) -> Tensor:
-    """In float32, by way of the sigmoid, which torch computes several times faster on a CPU."""
-    return 2 * (2 * x.float()).sigmoid_() - 1
+    return planes
 
 
 def drop_path(branch: Tensor, rate: float, training: bool) -> Tensor:
@@ -34,7 +29,7 @@ class Recurrent(Model):
     """Steps from frame to frame: through the 12 inputs, then 11 times on its own output. Returns maps 2 to 24."""
 
     step: nn.Module
-    """From a frame and a state to the next frame and state."""
+    """From a frame, a state and whether the frame is an input, to the next frame and state. Channels come last."""
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
@@ -48,10 +43,9 @@ class Recurrent(Model):
         given, state = frames(inputs), self.zero_state(inputs.tec)
         outputs: list[Tensor] = []
         for time in range(N_INPUTS + N_LEADS - 1):
-            frame, state = self.step(given[:, time] if time < N_INPUTS else outputs[-1], state)
+            frame, state = self.step(given[:, time] if time < N_INPUTS else outputs[-1], state, time < N_INPUTS)
             outputs.append(frame)
-        with torch.autocast(inputs.tec.device.type, enabled=False):
-            return torch.stack([self.head(frame.movedim(1, -1).float())[..., 0] for frame in outputs], dim=1)
+        return self.head(torch.stack(outputs, dim=1))[..., 0]
 
     def repeated_parts(self) -> list[nn.Module]:
         return [self.step]

@@ -26,7 +26,7 @@ class Stage(nn.Module):
         x = self.conv(x)
         x = nn.functional.pixel_shuffle(x, self.up) if self.up > 1 else x
         # On a CPU, the backward pass of this norm is five times slower in bfloat16.
-        return nn.functional.silu(self.norm(x.float() if x.requires_grad else x).to(x.dtype))
+        return nn.functional.silu(self.norm(x.float() if x.is_cpu and x.requires_grad else x).to(x.dtype))
 
 
 class Block(nn.Module):
@@ -78,7 +78,7 @@ class SimVPv2(Model):
 
     def forward(self, inputs: Inputs) -> Tensor:
         batch = len(inputs.tec)
-        skip = self.encoder[0](frames(inputs).flatten(0, 1))
+        skip = self.encoder[0](frames(inputs).flatten(0, 1).movedim(-1, 1))
         latent = self.encoder[1:](skip)
         stacked = latent.reshape(batch, -1, *latent.shape[2:]).contiguous(memory_format=torch.channels_last)
         latent = self.translator(stacked).reshape(latent.shape).contiguous(memory_format=torch.channels_last)

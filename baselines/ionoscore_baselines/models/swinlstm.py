@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ionoscore_baselines.model import Setup
-from ionoscore_baselines.models.layers import Recurrent, drop_path, tanh
+from ionoscore_baselines.models.layers import Recurrent, drop_path
 
 SIDE, WINDOW, WIDTH, HEADS = 36, 4, 128, 4
 
@@ -43,8 +43,9 @@ class Attention(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         x = windows(x.roll((-self.shift, -self.shift), (1, 2)) if self.shift else x)
         query, key, value = self.qkv(x).unflatten(-1, (3, HEADS, -1)).permute(3, 0, 1, 4, 2, 5)
-        bias = self.position_bias[self.offsets].movedim(-1, 0) + self.mask[:, None]
-        weights = (query @ key.mT * query.shape[-1] ** -0.5 + bias).softmax(-1)
+        bias = self.position_bias[self.offsets].movedim(-1, 0).to(query.dtype).contiguous()
+        bias = bias + self.mask.to(query.dtype)[:, None] if self.shift else bias
+        weights = torch.add(bias, query @ key.mT, alpha=query.shape[-1] ** -0.5).softmax(-1)
         x = unwindow(self.out((weights @ value).transpose(2, 3).flatten(3)))
         return x.roll((self.shift, self.shift), (1, 2)) if self.shift else x
 
@@ -63,7 +64,7 @@ class Block(nn.Module):
     def forward(self, x: Tensor, other: Tensor | None = None) -> Tensor:
         normed = self.norm1(x)
         if other is not None:
-            normed = self.merge(torch.cat([normed, self.norm1(other)], dim=-1))
+            normed = self.merge(torch.cat([normed, self.norm1(other.to(x.dtype))], dim=-1))
         x = x + drop_path(self.attention(normed), self.drop_rate, self.training)
         return x + drop_path(self.mlp(self.norm2(x)), self.drop_rate, self.training)
 
@@ -76,15 +77,18 @@ class Step(nn.Module):
         self.blocks = nn.ModuleList(Block(shifted, drop_rate) for shifted in (False, True, False, True))
         self.inflate = nn.ConvTranspose2d(WIDTH, channels, 3, stride=2, padding=1, output_padding=1)
 
-    def forward(self, frame: Tensor, state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+    def forward(self, frame: Tensor, state: list[Tensor], given: bool) -> tuple[Tensor, list[Tensor]]:
         hidden, cell = state
-        x = out = self.norm(self.embed(frame).movedim(1, -1))
+        x = self.embed(frame.movedim(-1, 1)).movedim(1, -1)
+        # Training keeps the residual path in float32. Given bfloat16, a CPU's LayerNorm also sums its weights'
+        # gradients in bfloat16, and gets them 80% wrong.
+        x = out = self.norm(x.float() if x.requires_grad else x)
         for block, other in zip(self.blocks, (hidden, None, x, None), strict=True):
             out = block(out, other)
         gate = out.sigmoid()
-        cell = gate * (cell + tanh(out))
-        hidden = gate * tanh(cell)
-        return self.inflate(hidden.movedim(-1, 1)).sigmoid(), [hidden, cell]
+        cell = gate * (cell.to(out.dtype) + out.tanh())
+        hidden = gate * cell.tanh()
+        return self.inflate(hidden.movedim(-1, 1)).sigmoid().movedim(1, -1), [hidden, cell]
 
 
 class SwinLSTM(Recurrent):

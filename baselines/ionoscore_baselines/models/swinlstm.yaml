@@ -3,5 +3,5 @@ model:
 train:
   batch_size: 64
 speed:
-  cpu_micro_batch: 1
+  cpu_micro_batch: 2
   gpu_micro_batch: 16
