@@ -101,7 +101,7 @@ class Lineup:
         columns = max(1, LEGEND_LETTERS // (max(map(len, labels)) + 8))
         figure = self.figure(height + LEGEND_ROW * np.ceil(len(keys) / columns))
         # The labels come afterwards, since a legend may drop one that starts with an underscore.
-        legend = figure.legend(keys, [""] * len(keys), loc="outside upper right", ncols=columns)
+        legend = figure.legend(keys, [""] * len(keys), loc="outside upper left", ncols=columns)
         for text, label in zip(legend.get_texts(), labels, strict=True):
             text.set_text(label)
         return figure

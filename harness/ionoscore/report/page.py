@@ -25,7 +25,6 @@ def write_report(evaluations: Evaluations, path: StrPath) -> Path:
     """Write the report on results of `ionoscore.score(..., detail=True)`, which must share a fingerprint."""
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".html", ".htm"):
-        # `--report a.h5 b.h5` would otherwise write the page over a prediction file.
         raise IonoscoreError(f"{path} is not the name of a web page. End the report's name in .html.")
     lineups = list(line_ups(evaluations).values())
     files = {one.label: one for lineup in lineups for one in lineup.contenders}

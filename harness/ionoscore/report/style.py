@@ -72,7 +72,7 @@ def styled() -> Iterator[None]:
 def new_figure(height: float, source: str, *, synthetic: bool, width: float = WIDTH) -> Figure:
     """An empty figure, in inches, whose footer says what data it shows. Make and fill it inside `styled()`."""
     figure = Figure((width, height), dpi=150)
-    figure.set_layout_engine("constrained", rect=(0, FOOTER / height, 1, 1 - FOOTER / height))
+    figure.set_layout_engine("constrained", wspace=0.04, rect=(0, FOOTER / height, 1, 1 - FOOTER / height))
     place = 1 - 0.05 / width, 0.04 / height
     if synthetic:
         figure.text(*place, f"Synthetic data · {source}", ha="right", size=6.5, color=WARNING, weight="bold")

@@ -4,11 +4,13 @@ from base64 import b64encode
 from collections import defaultdict
 from hashlib import sha256
 from importlib.resources import files
+from itertools import pairwise
 
 from ionoscore.leaderboard.spreadsheet import as_csv
 from ionoscore.leaderboard.standing import CSV_NAME
 from ionoscore.leaderboard.tables import Leaderboard, Row, Table
 from ionoscore.report.templating import environment
+from ionoscore.site.columns import columns_of, interval_span
 from ionoscore_schema.record import Figures
 
 GENERATOR = "ionoscore leaderboard"
@@ -20,7 +22,7 @@ def site_files(leaderboard: Leaderboard) -> dict[str, str]:
     """The text of each file by its path in the site, with the index last, after all that it links to."""
     templates = environment(__package__)
     script = files(__package__).joinpath("templates/sort.js").read_text("utf-8")
-    shared = {"generator": GENERATOR, "csv_name": CSV_NAME, "entries": ENTRIES}
+    shared = {"generator": GENERATOR, "csv_name": CSV_NAME, "entries": ENTRIES, "ties": _ties(leaderboard)}
 
     benchmarks: dict[str, list[Table]] = defaultdict(list)
     results: dict[str, list[tuple[Table, Row]]] = defaultdict(list)
@@ -35,6 +37,8 @@ def site_files(leaderboard: Leaderboard) -> dict[str, str]:
     index = templates.get_template("index.html").render(
         shared,
         benchmarks=benchmarks,
+        columns_of=columns_of,
+        interval_span=interval_span,
         published=leaderboard.published,
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -44,6 +48,17 @@ def site_files(leaderboard: Leaderboard) -> dict[str, str]:
         for folder, rows in results.items()
     }
     return {**pages, CSV_NAME: as_csv(leaderboard), "index.html": index}
+
+
+def _ties(leaderboard: Leaderboard) -> dict[tuple[str | None, str], list[int]]:
+    """By entry and set, the ranks that a row is tied with: "the row above" means nothing once a table is sorted."""
+    return {
+        (row.folder, table.set): sorted(
+            {rank for rank, tied in ((1, row.tied_with_leader), (above.rank, row.tied_with_above)) if rank and tied}
+        )
+        for table in leaderboard.tables
+        for above, row in pairwise(table.rows)
+    }
 
 
 def _largest_rmse(figures: Figures) -> float:

@@ -48,7 +48,7 @@ def draw_storm(lineup: Lineup, storm: Storm) -> Figure:
     grid = figure.add_gridspec(2, 4, left=0.075, right=0.99, wspace=0.14, width_ratios=[1, 1, 1, 0.9], **rows)
     kind = "Superintense storm" if storm.dst <= SUPERINTENSE_DST else "Storm"
     title = f"{kind} of {show(time)} UT, Dst {storm.dst:.0f} nT".replace(" -", " −")
-    figure.text(0.075, 2.56 * inch, title, weight="bold")
+    figure.suptitle(title, x=0.075, y=2.56 * inch, ha="left", va="baseline")
 
     index = lineup.benchmark.index
     dst = _window((index.times - time) / HOUR, index.drivers[:, DST], STEP_HOURS)
