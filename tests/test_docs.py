@@ -18,7 +18,7 @@ def examples(page):
     return [(language, code) for needs, language, code in BLOCK.findall(page.read_text("utf-8")) if not needs]
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_a_pages_examples_run_in_order(page, tmp_path):
     """As one Python session, which runs the shell blocks in between."""
     steps = [

@@ -23,8 +23,8 @@ WRITERS = {
 @pytest.fixture
 def earlier(tmp_path, demo):
     (tmp_path / "out").mkdir()
-    (tmp_path / "out/result").write_text("earlier")
-    return tmp_path / "out/result"
+    (tmp_path / "out/result.html").write_text("earlier")
+    return tmp_path / "out/result.html"
 
 
 @pytest.mark.parametrize("command", WRITERS.values(), ids=WRITERS)
