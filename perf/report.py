@@ -2,8 +2,9 @@
 
     python perf/report.py [TEST_DAYS ...]
 
-Each time is the best of three whole processes. The benchmarks are synthetic, and the forecast is the demo's blend.
-The leaderboards hold copies of this checkout's scored entries. The full size needs 5 GB in the temporary folder.
+Seconds are the best of three whole processes; CPU is their mean CPU time, and the ratio is of that. The benchmarks
+are synthetic, and the forecast is the demo's blend. The leaderboards hold copies of this checkout's scored entries.
+The full size needs 5 GB in the temporary folder.
 """
 
 import os
@@ -11,44 +12,34 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle, islice
 from pathlib import Path
 
+from timing import IONOSCORE, measure, python
+
 ROOT = Path(__file__).resolve().parents[1]
-IONOSCORE = [sys.executable, "-m", "ionoscore"]
+REPEATS = 3
 PREPARE = """
 import ionoscore, ionoscore.demo
 benchmark = ionoscore.synthesize("b.h5", test_days={days})
 ionoscore.predict(ionoscore.demo.blend, benchmark, "preds.h5")
 print(len(ionoscore.evaluate("preds.h5", benchmark, detail=True).sets["test"].storms))
 """
-REPORT = """
-import ionoscore, ionoscore.report.page as page
-page.write_report(ionoscore.score("preds.h5", "b.h5", detail=True), "out/report.html")
-"""
+REPORT = "import ionoscore as i; i.write_report(i.score('preds.h5', 'b.h5', detail=True), 'out/report.html')"
 SITE = "import ionoscore, ionoscore.site.build as site; site.build_site(ionoscore.read_leaderboard(), 'out')"
-
-
-def python(code: str) -> list[str]:
-    return [sys.executable, "-c", code]
-
-
-def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds on the clock, and of CPU time."""
-    shutil.rmtree("out", ignore_errors=True)
-    start, before = time.perf_counter(), sum(os.times()[2:4])
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start, sum(os.times()[2:4]) - before
 
 
 def compare(size: str, ways: dict[str, list[str]]) -> None:
     baseline = None
     for name, command in ways.items():
-        seconds, cpu = min(measure(command) for _ in range(3))
-        baseline = baseline or seconds
-        megabytes = sum(path.stat().st_size for path in Path("out").rglob("*.*")) / 1e6
-        print(f"{size:<24}{name:<20}{seconds:>8.1f}{cpu:>7.1f}{seconds / baseline:>7.1f}{megabytes:>6.1f}", flush=True)
+        shutil.rmtree("out", ignore_errors=True)
+        before = sum(os.times()[2:4])
+        cost = measure(command, REPEATS)
+        cpu = (sum(os.times()[2:4]) - before) / REPEATS
+        baseline = baseline or cpu
+        written = sum(path.stat().st_size for path in Path("out").rglob("*.*")) / 1e6
+        times = f"{cost.seconds:>8.1f}{cpu:>7.1f}{cpu / baseline:>7.1f}"
+        print(f"{size:<24}{name:<20}{times}{cost.megabytes:>9.0f}{written:>12.1f}", flush=True)
 
 
 def time_report(days: int) -> None:
@@ -71,7 +62,7 @@ def time_site(entries: int) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        print(f"{'size':<24}{'way':<20}{'seconds':>8}{'CPU':>7}{'ratio':>7}{'MB':>6}")
+        print(f"{'size':<24}{'way':<20}{'seconds':>8}{'CPU':>7}{'ratio':>7}{'peak MB':>9}{'written MB':>12}")
         for days in sys.argv[1:] or ["30", "1362"]:
             time_report(int(days))
         for entries in (100, 1000):

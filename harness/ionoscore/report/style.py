@@ -49,7 +49,6 @@ _STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.2,
     "lines.markersize": 3,
     "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
-    "savefig.dpi": 300,
     "svg.fonttype": "none",
     "svg.hashsalt": "ionoscore",
     "text.parse_math": False,  # A dollar sign in a model's name stays one.
@@ -82,11 +81,11 @@ def new_figure(height: float, source: str, *, synthetic: bool, width: float = WI
 
 
 @styled()
-def save_figure(figure: Figure, path: StrPath) -> Path:
-    """Write a figure as PNG (300 dots an inch), PDF or SVG, by the ending of `path`."""
+def save_figure(figure: Figure, path: StrPath, *, dpi: int = 300) -> Path:
+    """Write a figure as PNG, PDF or SVG, by the ending of `path`."""
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in UNDATED:
         raise IonoscoreError(f"{path} does not say which format to draw. End its name in .png, .pdf or .svg.")
     with atomic(path) as partial:
-        figure.savefig(partial, format=kind, metadata=UNDATED[kind])
+        figure.savefig(partial, format=kind, dpi=dpi, metadata=UNDATED[kind])
     return Path(path).expanduser()

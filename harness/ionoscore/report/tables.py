@@ -32,10 +32,11 @@ def overall_columns(lineup: Lineup) -> list[Column]:
     leader = min(rmse, key=lambda values: values.mean())
     intervals = [bounds(frame_interval(lineup.issue_times, values), lowest=0) for values in rmse]
     gaps = [None if values is leader else frame_interval(lineup.issue_times, values - leader) for values in rmse]
+    behind = [gap.mean if gap else None for gap in gaps]
     return [
         _column("RMSE", [each.rmse.mean for each in overall], asides=intervals),
         _column("s.d.", [each.rmse.std for each in overall], best=None),
-        _column("Behind best", [each and each.mean for each in gaps], "+.3f", None, [bounds(g, "+.3f") for g in gaps]),
+        _column("Behind best", behind, "+.3f", None, [bounds(gap, "+.3f") for gap in gaps]),
         _column("Skill", [each.skill for each in overall], "+.1%", max),
         _column("R²", [each.r2.mean for each in overall], best=max),
         _column("SSIM", [each.ssim.mean for each in overall], best=max),

@@ -36,7 +36,8 @@ class Scale:
     """Colours that several maps share."""
 
     label: str
-    colours: ScalarMappable
+    colour_map: str
+    limits: Normalize
     outline: str
 
     @staticmethod
@@ -45,8 +46,7 @@ class Scale:
         largest = max(0.1, *(float(np.abs(field).max()) for field in fields))
         top = MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(0, largest)[-1]
         bottom = -top if signed else min(0, *(float(field.min()) for field in fields))
-        colours = ScalarMappable(Normalize(bottom, top), colour_map)
-        return Scale(label, colours, "white" if colour_map == "viridis" else INK)
+        return Scale(label, colour_map, Normalize(bottom, top), "white" if colour_map == "viridis" else INK)
 
 
 @dataclass(frozen=True)
@@ -151,8 +151,7 @@ class _Sheet:
         # The first meridian is drawn again at 180 E, and each cell is centred on its point.
         wrapped, edge = np.hstack([field, field[:, :1]]), LAT[0] + (LAT[0] - LAT[1]) / 2
         side = 180 + (LON[1] - LON[0]) / 2
-        colours = scale.colours
-        axes.imshow(wrapped, colours.cmap, colours.norm, interpolation="none", extent=(-side, side, -edge, edge))
+        axes.imshow(wrapped, scale.colour_map, scale.limits, interpolation="none", extent=(-side, side, -edge, edge))
         axes.plot(*_coastlines(), color=scale.outline, linewidth=0.35, alpha=0.8)
         meridians = np.linspace(-180, 180, len(DIP_EQUATOR))
         axes.plot(meridians, DIP_EQUATOR, color=scale.outline, linewidth=0.7, linestyle=(0, (4, 2)))
@@ -169,7 +168,8 @@ class _Sheet:
         """Centred under these columns."""
         left = LEFT + (first + last) / 2 * (self.width + GAP) + 0.05 * self.width
         axes = self._axes(left, 0.27, 0.9 * self.width, 0.08)
-        self.figure.colorbar(scale.colours, axes, orientation="horizontal", label=scale.label)
+        colours = ScalarMappable(scale.limits, scale.colour_map)
+        self.figure.colorbar(colours, axes, orientation="horizontal", label=scale.label)
 
     def _axes(self, left: float, below_top: float, width: float, height: float) -> Axes:
         tall = self.figure.get_figheight()

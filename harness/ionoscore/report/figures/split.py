@@ -1,10 +1,10 @@
 """A benchmark's splits over solar and geomagnetic activity."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -82,12 +82,13 @@ def _spans(times: Times) -> list[tuple[np.datetime64, np.datetime64]]:
 
 
 def _date_axis(axes: Axes, first: np.datetime64, last: np.datetime64, width: float) -> None:
-    axes.set_xlim(first, last)
-    if last - first > 500 * DAY and width > 0.5:
-        locator = AutoDateLocator()
-        axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
-        return
+    axes.set(xlim=(first, last))
     count = max(1, round(8 * width))
+    years = np.arange(first.astype("datetime64[Y]"), last.astype("datetime64[Y]")) + 1
+    if len(years) > 2:
+        years = years[:: math.ceil(len(years) / count / 2)]
+        axes.set_xticks(years.astype("datetime64[D]"), years.astype(str))
+        return
     days = np.unique((first + (last - first) * (np.arange(count) + 0.5) / count + DAY / 2).astype("datetime64[D]"))
     axes.set_xticks(days, [f"{day.day} {day:%b}\n{day.year}" for day in days.tolist()])
 

@@ -51,7 +51,7 @@ def draw_storm(lineup: Lineup, storm: Storm) -> Figure:
     figure.suptitle(title, x=0.075, y=2.56 * inch, ha="left", va="baseline")
 
     index = lineup.benchmark.index
-    dst = _window((index.times - time) / HOUR, index.drivers[:, DST], STEP_HOURS)
+    dst = _window((index.times - time) / HOUR, index.drivers[:, DST].astype(float), STEP_HOURS)
     cadence, marker = (24, "o") if lineup.is_daily else (STEP_HOURS, "")
     errors = [figure.add_subplot(grid[1, column]) for column in range(4)]
     for column, hours in enumerate(SHOWN_LEADS):
@@ -63,7 +63,7 @@ def draw_storm(lineup: Lineup, storm: Storm) -> Figure:
         above.tick_params(labelbottom=False, bottom=False, labelleft=not column)
         _shade(above, [])
 
-        since, lead = (lineup.issue_times - time) / HOUR + hours, list(LEAD_HOURS).index(hours)
+        since, lead = (lineup.issue_times - time) / HOUR + hours, LEAD_HOURS.tolist().index(hours)
         if lineup.needs_persistence:
             yardstick = _window(since, lineup.contenders[0].frames.persistence_rmse[:, lead], cadence)
             below.plot(*yardstick, **PERSISTENCE)
