@@ -140,6 +140,13 @@ def test_a_damaged_chunk_is_refused(data, refusal, tmp_path, chunk):
     assert "is damaged" in refusal(path)
 
 
+def test_damaged_metadata_is_refused(data, refusal, tmp_path):
+    data.to_netcdf(tmp_path / "p.nc")
+    whole = (tmp_path / "p.nc").read_bytes()
+    (tmp_path / "p.nc").write_bytes(b"XXXX".join(whole.rsplit(b"OHDR", 1)))
+    assert "is damaged" in refusal(tmp_path / "p.nc")
+
+
 def test_data_from_another_file_is_refused(data, refusal, tmp_path):
     other = write_h5py(tmp_path / "other.h5", data)
     data.tec.values.tofile(tmp_path / "raw")

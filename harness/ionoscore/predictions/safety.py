@@ -61,22 +61,23 @@ def damage_reported(path: object) -> Iterator[None]:
 
 def outside_references(file: h5py.File) -> list[str]:
     """Everything in the file that takes its content from another file, which could be the truth."""
-    found, seen = [], 0
+    links: dict[bytes, int] = {}
 
-    def visit(name: bytes, link: h5py.h5l.LinkInfo) -> bool | None:
-        nonlocal seen
-        seen += 1
+    def note(name: bytes, link: h5py.h5l.LinkInfo) -> bool | None:
+        links[name] = link.type
+        return len(links) > MAX_OBJECTS or None
+
+    if file.id.links.visit(note, info=True):
+        return [f"It holds more than the limit of {MAX_OBJECTS:,} objects. Keep only the forecast and its coordinates."]
+    found = []
+    for name, link in links.items():
         kind = None
-        if link.type not in (h5py.h5l.TYPE_HARD, h5py.h5l.TYPE_SOFT):
+        if link not in (h5py.h5l.TYPE_HARD, h5py.h5l.TYPE_SOFT):
             kind = "an external link"
-        elif link.type == h5py.h5l.TYPE_HARD and isinstance(item := file[name], h5py.Dataset):
+        elif link == h5py.h5l.TYPE_HARD and isinstance(item := file[name], h5py.Dataset):
             kind = "a virtual dataset" if item.is_virtual else "in external storage" if item.external else None
         if kind:
             found.append(f"{name.decode(errors='replace')!r} is {kind}. Store all the data in the file itself.")
-        return seen > MAX_OBJECTS or None
-
-    if file.id.links.visit(visit, info=True):
-        return [f"It holds more than the limit of {MAX_OBJECTS:,} objects. Keep only the forecast and its coordinates."]
     return found
 
 
