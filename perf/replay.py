@@ -10,32 +10,24 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-IONOSCORE = [sys.executable, "-m", "ionoscore"]
-BUILD = """
-import containers, docker, ionoscore.replay.scaffold as start
-engine = docker.from_env(timeout=600)
-start.scaffold("entry")
-print(containers.build(engine, path="entry", buildargs={"BASE": containers.local_image(engine, ["numpy", "pip"])}))
-"""
+from timing import IONOSCORE, measure, own, python
+
+TESTS = Path(__file__).resolve().parents[1] / "tests"
 
 
-def python(code: str) -> list[str]:
-    return [sys.executable, "-c", code]
+def build_entry() -> None:
+    """Scaffold an entry and build it on the tests' base image, which needs no registry."""
+    sys.path.insert(0, str(TESTS))
+    import docker
 
+    import containers
+    import ionoscore
 
-def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds, and the peak memory in MB. This process stays small, since a child's peak starts from its parent's."""
-    start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        sys.exit(f"Failed: {shlex.join(command)}")
-    Path("preds.h5").unlink()
-    return seconds, usage.ru_maxrss / 1024
+    engine = docker.from_env(timeout=600)
+    ionoscore.scaffold("entry")
+    print(containers.build(engine, path="entry", buildargs={"BASE": containers.local_image(engine, ["numpy", "pip"])}))
 
 
 def compare(days: int, image: str) -> None:
@@ -50,6 +42,7 @@ def compare(days: int, image: str) -> None:
     baseline = None
     for name, command in ways.items():
         seconds, megabytes = measure(command)
+        Path("preds.h5").unlink()
         baseline = baseline or seconds
         overhead = 1000 * (seconds - baseline) / samples
         print(
@@ -61,7 +54,7 @@ if __name__ == "__main__":
     os.environ["DOCKER_HOST"] = os.environ["IONOSCORE_TEST_ENGINE"]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        built = subprocess.check_output(python(BUILD), env=os.environ | {"PYTHONPATH": str(ROOT / "tests")}, text=True)
+        built = subprocess.check_output(own("build_entry"), text=True)
         print("samples way                   seconds  ratio ms added each peak MB")
         for days in sys.argv[1:] or ["30", "1362"]:
             compare(int(days), built.strip())

@@ -118,9 +118,6 @@ def run(
     return Replay(Path(path), header, len(windows), resumed)
 
 
-replay = run
-
-
 def _entry(entry: str | Sequence[StrPath], limits: Limits, output: Path, *, pull: bool, engine: str | None) -> Entry:
     if not isinstance(entry, str):
         return Command(entry)
