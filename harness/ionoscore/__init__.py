@@ -39,6 +39,7 @@ _MODULES = {
     "export_ionex": "predictions.to_ionex",
     "predictions_from_ionex": "predictions.from_ionex",
     "write_report": "report.page",
+    "build_site": "site.build",
     "serve": "replay.serve",
     "run": "replay.run",
     "Limits": "replay.limits",
