@@ -15,7 +15,7 @@ from ionoscore.errors import IonoscoreError
 @click.argument("overrides", nargs=-1, metavar="[KEY=VALUE ...]")
 @options.benchmark
 @click.option("--output", "-o", required=True, type=options.PATH, metavar="DIR", help="The run's folder.")
-@click.option("--processes", type=click.IntRange(1, 256), default=1, help="How many ranks to start, one for each GPU.")
+@click.option("--processes", type=click.IntRange(1, 64), default=1, help="How many ranks to start, one for each GPU.")
 @click.option(
     "--mode", "modes", multiple=True, metavar="MODE", help="small, tec-only, float32 or a YAML file; repeatable."
 )

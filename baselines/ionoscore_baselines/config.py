@@ -23,7 +23,7 @@ def load_config(model: Registered, modes: Iterable[StrPath] = (), overrides: Ove
     """Each layer is checked as it is laid on, so that an error names the one at fault."""
     merged = OmegaConf.merge({"model": {"title": model.name}}, load_yaml(FOLDER / "base.yaml"))
     files = [model.config_file, *map(_mode_file, modes)]
-    layers = [*((str(path), load_yaml(path) or {}) for path in files), *_override_layers(overrides)]
+    layers = [*((str(path), _read_layer(path)) for path in files), *_override_layers(overrides)]
     for subject, layer in layers:
         try:
             merged = OmegaConf.merge(merged, layer)
@@ -33,6 +33,12 @@ def load_config(model: Registered, modes: Iterable[StrPath] = (), overrides: Ove
             ) from None
         config = check(Config, OmegaConf.to_container(merged), subject)
     return config
+
+
+def _read_layer(path: Path) -> Any:
+    """A file or a section may be empty, as when its keys are commented out."""
+    layer = load_yaml(path) or {}
+    return {key: {} if value is None else value for key, value in layer.items()} if isinstance(layer, dict) else layer
 
 
 def _mode_file(mode: StrPath) -> Path:

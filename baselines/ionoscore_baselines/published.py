@@ -48,8 +48,9 @@ _DERIVED = ("relative_position_index", "attn_mask")
 def read_published(path: Path) -> dict[str, Tensor]:
     """The weights under our names. No code in the file is run."""
     try:
-        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
-            state = torch.load(file, map_location="cpu", weights_only=True)["model_state_dict"]
+        # `mmap` also rules out torch's old file format, through which torch 2.5 can be made to run code.
+        with warnings.catch_warnings(action="ignore"):
+            state = torch.load(str(path), map_location="cpu", weights_only=True, mmap=True)["model_state_dict"]
         weights = {_our_name(name): value.detach() for name, value in state.items() if not name.endswith(_DERIVED)}
     except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, LookupError, TypeError, AttributeError):
         raise IonoscoreError(

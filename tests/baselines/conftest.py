@@ -1,13 +1,13 @@
 import json
 import zlib
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 
 def pytest_ignore_collect():
-    from importlib.util import find_spec
-
     return find_spec("torch") is None or None
 
 
@@ -42,3 +42,16 @@ def fabricate(shared, tmp_path_factory):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return Path(__file__).with_name("toy.py")
+
+
+@pytest.fixture(scope="session")
+def weights():
+    """Read all the tensors of one of a run's checkpoints."""
+    from safetensors.torch import load_file
+
+    return lambda folder, name="last": load_file(folder / f"{name}.safetensors")

@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from ionoscore.science.grid import MODEL_SHAPE
@@ -88,7 +89,7 @@ class Step(nn.Module):
 
 
 class DCNN(Recurrent):
-    def __init__(self, setup: Setup, hidden: int = 32) -> None:
+    def __init__(self, setup: Setup, hidden: PositiveInt = 32) -> None:
         super().__init__(setup)
         self.widths = (hidden, hidden, self.channels)
         self.step = Step(self.channels, hidden)

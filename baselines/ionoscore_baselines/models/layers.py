@@ -1,10 +1,15 @@
 """What the published models share."""
 
+from typing import Annotated
+
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 
 from ionoscore.science.times import N_INPUTS, N_LEADS
 from ionoscore_baselines.model import Inputs, Model, Setup
+
+DropRate = Annotated[float, Field(ge=0, lt=1)]
 
 
 def frames(inputs: Inputs) -> Tensor:

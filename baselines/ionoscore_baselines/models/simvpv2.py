@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from ionoscore.science.times import N_INPUTS
 from ionoscore_baselines.model import Inputs, Model, Setup
 from ionoscore_baselines.models.depthwise import Depthwise
-from ionoscore_baselines.models.layers import drop_path, frames
+from ionoscore_baselines.models.layers import DropRate, drop_path, frames
 
 WIDTH, TRANSLATOR_WIDTH = 16, 256
 
@@ -66,7 +66,7 @@ class Block(nn.Module):
 
 
 class SimVPv2(Model):
-    def __init__(self, setup: Setup, drop_rate: float = 0.01) -> None:
+    def __init__(self, setup: Setup, drop_rate: DropRate = 0.01) -> None:
         super().__init__(setup)
         channels, stacked = 1 + len(setup.drivers), N_INPUTS * WIDTH
         widths = [stacked, TRANSLATOR_WIDTH, TRANSLATOR_WIDTH, TRANSLATOR_WIDTH, stacked]

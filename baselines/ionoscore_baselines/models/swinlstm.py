@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ionoscore_baselines.model import Setup
-from ionoscore_baselines.models.layers import Recurrent, drop_path
+from ionoscore_baselines.models.layers import DropRate, Recurrent, drop_path
 
 SIDE, WINDOW, WIDTH, HEADS = 36, 4, 128, 4
 
@@ -92,7 +92,7 @@ class Step(nn.Module):
 
 
 class SwinLSTM(Recurrent):
-    def __init__(self, setup: Setup, drop_rate: float = 0.1) -> None:
+    def __init__(self, setup: Setup, drop_rate: DropRate = 0.1) -> None:
         super().__init__(setup)
         self.step = Step(self.channels, drop_rate)
 

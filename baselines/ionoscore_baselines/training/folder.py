@@ -7,19 +7,23 @@ import yaml
 from filelock import FileLock, Timeout
 
 from ionoscore.errors import IonoscoreError
-from ionoscore.files import atomic, write_text
+from ionoscore.files import write_text
+from ionoscore.report.style import new_figure, save_figure, styled
 from ionoscore_baselines.checkpoint import BEST, LAST, Checkpoint
-from ionoscore_schema.training import CheckpointHeader, Record
+from ionoscore_schema.training import CheckpointHeader, Progress
 
-FILES = (BEST, LAST, "config.yaml", "metrics.csv", "curve.png", "range_test.csv", "range_test.png")
+CONFIG = "config.yaml"
+MARK = "# The settings of this run. To use them again, give this file to --mode.\n"
+FILES = (BEST, LAST, CONFIG, "metrics.csv", "curve.png", "range_test.csv", "range_test.png")
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, header: CheckpointHeader, synthetic: bool) -> None:
+        self.path, self.header, self.synthetic = path, header, synthetic
+        self._next_plot = 0.0
         self._lock = FileLock(path / ".lock")
 
-    def claim(self, header: CheckpointHeader, overwrite: bool) -> Checkpoint | None:
+    def claim(self, overwrite: bool) -> Checkpoint | None:
         """Take the folder for a run, and give the checkpoint to resume from, if there is one."""
         if self.path.is_file():
             raise IonoscoreError(f"{self.path} is a file. Give a folder for the run.")
@@ -30,56 +34,61 @@ class RunFolder:
             raise IonoscoreError(
                 f"Another run is writing to {self.path}. Wait for it, or give another folder."
             ) from None
-        last = None if overwrite else self._resumable(header)
-        for name in FILES:
-            for partial in self.path.glob(f".{name}.*.partial"):
-                partial.unlink()
-            if overwrite:
-                (self.path / name).unlink(missing_ok=True)
-        write_text(self.path / "config.yaml", yaml.safe_dump(header.config.model_dump(), sort_keys=False))
+        last = None if overwrite else self._resumable()
+        for name in FILES if overwrite else ():
+            (self.path / name).unlink(missing_ok=True)
+        settings = yaml.safe_dump(self.header.config.model_dump(), sort_keys=False, allow_unicode=True)
+        write_text(self.path / CONFIG, MARK + settings)
         return last
 
     def release(self) -> None:
         self._lock.release()
 
-    def _resumable(self, header: CheckpointHeader) -> Checkpoint | None:
+    def _resumable(self) -> Checkpoint | None:
         remedy = "Give another folder, or --overwrite to replace it."
         found = [path for path in (self.path / LAST, self.path / BEST) if path.exists()]
         if not found:
+            ours = (self.path / CONFIG).is_file() and (self.path / CONFIG).read_bytes().startswith(MARK.encode())
+            if not ours and (others := [name for name in FILES if (self.path / name).exists()]):
+                raise IonoscoreError(f"{self.path} holds a {others[0]} that no run wrote. {remedy}")
             return None
         saved = Checkpoint.load(found[0])
         if not saved.header.progress or saved.header.progress.finished or found[0].name == BEST:
             raise IonoscoreError(f"{self.path} holds a finished run. {remedy}")
-        before, now = _identity(saved.header), _identity(header)
+        before, now = _identity(saved.header), _identity(self.header)
         if changes := [f"{key} was {before[key]}, not {now[key]}" for key in now if before[key] != now[key]]:
+            if saved.header.progress.step == 0:
+                return None
             raise IonoscoreError(
                 f"{self.path} holds an unfinished run of other settings: {'; '.join(changes)}. {remedy}"
             )
         return saved
 
-    def log(self, history: list[Record]) -> None:
-        table = pd.DataFrame([record.model_dump() for record in history])
+    def log(self, progress: Progress) -> None:
+        table = pd.DataFrame([record.model_dump() for record in progress.history])
         write_text(self.path / "metrics.csv", table.to_csv(index=False, lineterminator="\n"))
-        self._plot("curve.png", table.set_index("step")[["train_loss", "valid_loss"]], "linear")
+        if progress.finished or progress.seconds >= self._next_plot:  # Drawing can take longer than a small epoch.
+            self._plot("curve.png", table.set_index("step")[["train_loss", "valid_loss"]], "linear")
+            self._next_plot = progress.seconds + 30
 
     def log_range_test(self, losses: dict[float, float]) -> None:
         table = pd.DataFrame(losses.items(), columns=["learning_rate", "train_loss"])
         write_text(self.path / "range_test.csv", table.to_csv(index=False, lineterminator="\n"))
         self._plot("range_test.png", table.set_index("learning_rate"), "log")
 
+    @styled()
     def _plot(self, name: str, losses: pd.DataFrame, xscale: str) -> None:
-        from matplotlib.figure import Figure
-
-        figure = Figure(figsize=(7, 4), layout="constrained")
+        source = f"{self.header.config.model.title} on {self.header.benchmark}"
+        figure = new_figure(3.2, source, synthetic=self.synthetic)
         axes = figure.subplots()
         for label, column in losses.dropna(axis="columns").items():
-            axes.plot(column, marker=".", label=str(label).replace("_", " "))
-        yscale = "log" if (losses.min() <= 0).sum() == 0 else "linear"
+            axes.plot(column, marker="o", label=str(label).replace("_", " "))
+        yscale = "log" if losses.max(axis=None) > 10 * losses.min(axis=None) > 0 else "linear"
         axes.set(xlabel=str(losses.index.name).replace("_", " "), ylabel="loss", xscale=xscale, yscale=yscale)
-        axes.grid(alpha=0.3, which="both")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:g}")
         axes.legend()
-        with atomic(self.path / name) as partial:
-            figure.savefig(partial, format="png", dpi=120)
+        save_figure(figure, self.path / name)
 
 
 def _identity(header: CheckpointHeader) -> dict[str, object]:

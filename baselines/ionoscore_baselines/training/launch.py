@@ -4,13 +4,18 @@ import logging
 import os
 import socket
 import tempfile
+import threading
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
+from multiprocessing import get_context, parent_process
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
+from typing import Any
 
 import torch
-from torch import distributed, multiprocessing
+from torch import distributed
+from torch.multiprocessing.spawn import ProcessExitedException, ProcessRaisedException, spawn
 
 from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
 from ionoscore.cores import usable_cores
@@ -53,11 +58,10 @@ def train(
     registered, benchmark = registry.find(model), open_benchmark(benchmark)
     header = describe(registered.name, load_config(registered, modes, overrides), benchmark)
     job = Job(model, header, benchmark, Path(folder).expanduser(), overwrite)
-    if distributed.is_available() and distributed.is_torchelastic_launched():
+    if distributed.is_available() and (distributed.is_torchelastic_launched() or distributed.is_initialized()):
         if processes > 1:
             raise IonoscoreError("Under torchrun, leave out --processes: its --nproc-per-node starts the ranks.")
-        ranks = Ranks(*(int(os.environ[name]) for name in ("RANK", "WORLD_SIZE", "LOCAL_RANK")))
-        history = _join(job, ranks, int(os.environ["LOCAL_WORLD_SIZE"]), "env://")
+        history = _join(job, int(os.environ.get("LOCAL_RANK", 0)), int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
     elif processes > 1:
         # Refuse what can be refused before paying for the processes.
         uses_gpu(header.config.speed, processes)
@@ -68,29 +72,32 @@ def train(
     return Run(job.folder / BEST, history)
 
 
-def _join(job: Job, ranks: Ranks, local_size: int, meeting_point: str) -> list[Record]:
+def _join(job: Job, local_rank: int, local_size: int, **meeting: Any) -> list[Record]:
+    """Run as one rank, in the caller's process group if there is one."""
     gpu = uses_gpu(job.header.config.speed, local_size)
     if gpu:
-        torch.cuda.set_device(ranks.local_rank)
-    backend = "cpu:gloo,cuda:nccl" if gpu and distributed.is_nccl_available() else "gloo"
-    distributed.init_process_group(backend, meeting_point, rank=ranks.rank, world_size=ranks.size)
-    try:
-        return Loop(job, ranks).run()
-    finally:
-        distributed.destroy_process_group()
+        torch.cuda.set_device(local_rank)
+    with ExitStack() as stack:
+        if not distributed.is_initialized():
+            backend = "cpu:gloo,cuda:nccl" if gpu and distributed.is_nccl_available() else "gloo"
+            distributed.init_process_group(backend, **meeting)
+            stack.callback(distributed.destroy_process_group)
+        return Loop(job, Ranks(distributed.get_rank(), distributed.get_world_size(), local_rank)).run()
 
 
 def _spawn(job: Job, processes: int) -> list[Record]:
-    errors = multiprocessing.get_context("spawn").SimpleQueue()
+    errors = get_context("spawn").SimpleQueue()
     talkative = logging.getLogger(__name__).isEnabledFor(logging.INFO)
     with tempfile.TemporaryDirectory() as scratch:
-        arguments = (job, processes, (Path(scratch) / "ranks").as_uri(), talkative, errors)
         try:
-            multiprocessing.spawn(_spawned, arguments, processes)
-        except multiprocessing.ProcessExitedException as error:
+            spawn(_spawned, (job, processes, str(Path(scratch) / "ranks"), talkative, errors), processes)
+        except ProcessExitedException as error:
             raise IonoscoreError(
-                f"Training stopped, because {error}. If memory ran out, lower the micro batch. Rerun to resume."
+                f"Training stopped, because {error}. Rerun to resume; if memory ran out, with fewer processes."
             ) from None
+        except ProcessRaisedException:
+            if errors.empty():  # Otherwise it only tells that the rank with the real error has left.
+                raise
     if not errors.empty():
         raise errors.get()
     progress = Checkpoint.load(job.folder / LAST).header.progress
@@ -98,8 +105,9 @@ def _spawn(job: Job, processes: int) -> list[Record]:
 
 
 def _spawned(
-    rank: int, job: Job, processes: int, meeting_point: str, talkative: bool, errors: "SimpleQueue[Exception]"
+    rank: int, job: Job, processes: int, store: str, talkative: bool, errors: "SimpleQueue[Exception]"
 ) -> None:
+    threading.Thread(target=_die_with_parent, daemon=True).start()
     # These ranks share a machine, so they listen to nobody outside it.
     for loopback in (name for _, name in socket.if_nameindex() if name in ("lo", "lo0")):
         os.environ["GLOO_SOCKET_IFNAME"] = os.environ["NCCL_SOCKET_IFNAME"] = loopback
@@ -107,7 +115,13 @@ def _spawned(
     if talkative:
         report_to_stderr()
     try:
-        _join(job, Ranks(rank, processes, rank), processes, meeting_point)
-    except (IonoscoreError, OSError) as error:  # Every rank meets these together.
-        if rank == 0:
-            errors.put(error)
+        _join(job, rank, processes, store=distributed.FileStore(store, processes), rank=rank, world_size=processes)
+    except (IonoscoreError, OSError) as error:
+        errors.put(error)
+
+
+def _die_with_parent() -> None:
+    """Killing the command must not leave its ranks training."""
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

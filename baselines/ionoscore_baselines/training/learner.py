@@ -1,6 +1,7 @@
 """A model with its optimiser: one update, one validation, and the tensors that resume it."""
 
 import copy
+import warnings
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -28,6 +29,8 @@ class Learner:
         for each in {model, self.kept}:
             engine.prepare(each)
         shared = ranks.size > 1 and not self.fits_directly
+        # A 1 x 1 kernel is the same in either memory layout, but DDP compares the strides of its unit axes too.
+        warnings.filterwarnings("ignore", "Grad strides do not match bucket view strides")
         self._parallel = DistributedDataParallel(model, gradient_as_bucket_view=True) if shared else None
         weights = [each for each in model.parameters() if each.requires_grad]
         groups = [

@@ -45,7 +45,8 @@ class Loop:
     progress: Progress
 
     def __init__(self, job: Job, ranks: Ranks) -> None:
-        self.job, self.ranks, self.folder = job, ranks, RunFolder(job.folder)
+        self.job, self.ranks = job, ranks
+        self.folder = RunFolder(job.folder, job.header, job.benchmark.header.synthetic)
         config = job.header.config
         self.recipe = config.train
         self.schedule = Schedule(self.recipe, len(job.benchmark.index.splits["train"]))
@@ -78,11 +79,13 @@ class Loop:
                     advance(self.schedule.spent(self.progress) - shown)
                     shown = self.schedule.spent(self.progress)
             return self.progress.history
+        except torch.OutOfMemoryError:
+            raise IonoscoreError("The GPU ran out of memory. Rerun with a lower speed.gpu_micro_batch.") from None
         finally:
             self.folder.release()
 
     def _begin(self) -> None:
-        last = self.ranks.on_first(lambda: self.folder.claim(self.job.header, self.job.overwrite))
+        last = self.ranks.on_first(lambda: self.folder.claim(self.job.overwrite))
         self._say(
             f"Training {self.job.header.config.model.title} ({self.learner.model.parameter_count:,} parameters) on "
             f"{len(self.train):,} samples of {self.job.benchmark.name}: {self.ranks.size} x {self.learner.engine}."
@@ -94,7 +97,7 @@ class Loop:
         else:
             self.progress = Progress(learning_rate=self._base_rate())
         self._started = time.monotonic() - self.progress.seconds
-        if not last and not self.learner.fits_directly:
+        if not last:
             self._save(validated=False)
 
     def _base_rate(self) -> float:
@@ -159,12 +162,12 @@ class Loop:
 
         def write() -> None:
             state = self.learner.state()
-            self._require_finite(sum(each.abs().sum().item() for each in state["weights"].values()), "weights")
+            self._require_finite(sum(each.abs().sum().item() for each in self.learner.kept.parameters()), "weights")
             header = self.job.header.model_copy(update={"progress": self.progress})
             if validated and waits(self.progress.history)[-1] == 0:
                 Checkpoint(header, {"weights": state["weights"]}).save(self.folder.path / BEST)
             if validated:
-                self.folder.log(self.progress.history)
+                self.folder.log(self.progress)
             Checkpoint(header, state).save(self.folder.path / LAST)
 
         self.ranks.on_first(write)
@@ -179,7 +182,7 @@ class Loop:
         if not math.isfinite(value):
             raise IonoscoreError(
                 f"The {what} became NaN or infinite at step {self.progress.step:,}. The last good checkpoint is in "
-                f"{self.folder.path}. Start again with a lower train.learning_rate, or with train.clip_norm=1."
+                f"{self.folder.path}. Try a lower train.learning_rate, or train.clip_norm=1."
             )
 
     def _say(self, message: str) -> None:
