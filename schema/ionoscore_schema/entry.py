@@ -35,7 +35,11 @@ Several = Annotated[list[T], Field(max_length=200), BeforeValidator(_as_list)]
 """A list, or its only item."""
 Label = Annotated[str, StringConstraints(max_length=80), AfterValidator(_one_line)]
 Sentence = Annotated[str, StringConstraints(max_length=500), AfterValidator(_one_line)]
-Url = Annotated[str, StringConstraints(max_length=1000), _matching(r"https://[!-~]+", "an https:// address in ASCII")]
+Url = Annotated[
+    str,
+    StringConstraints(max_length=1000),
+    _matching(r"https://[A-Za-z0-9.:-]+([/?#][!-~]*)?", "an https:// address with no login, and no space or accent"),
+]
 Sha256 = Annotated[str, AfterValidator(str.lower), _matching("[0-9a-f]{64}", "64 hexadecimal digits")]
 Image = Annotated[
     str, _matching(r"[a-z0-9][\w.:/-]{0,250}@sha256:[0-9a-f]{64}", "an image by digest: REGISTRY/NAME@sha256:DIGEST")

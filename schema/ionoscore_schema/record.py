@@ -1,6 +1,6 @@
 """`submissions/FOLDER/record.json`: an entry's scores, which only trusted code writes."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -27,14 +27,14 @@ class DaySums(Model):
     """One value for each day of `periods`, over the frames of the samples whose last target is on that day."""
 
     periods: list[Period] = Field(min_length=1)
-    frames: list[int]
+    frames: list[Annotated[int, Field(gt=0, lt=10_000)]]
     rmse: list[float]
     persistence_rmse: list[float]
 
     @model_validator(mode="after")
     def _has_every_day(self) -> Self:
         days = sum((period.last - period.first).days + 1 for period in self.periods)
-        if {len(self.frames), len(self.rmse), len(self.persistence_rmse)} != {days} or min(self.frames) < 1:
+        if {len(self.frames), len(self.rmse), len(self.persistence_rmse)} != {days}:
             raise ValueError(f"needs frames and sums for each of its {days} days")
         return self
 
@@ -48,6 +48,12 @@ class SetRecord(Model):
     long_lead_ratio: float
     """RMSE at the longest leads over that of persistence."""
     days: DaySums
+
+    @model_validator(mode="after")
+    def _can_be_ranked(self) -> Self:
+        if self.figures.rmse is None:
+            raise ValueError("needs an RMSE")
+        return self
 
 
 class Record(Model):

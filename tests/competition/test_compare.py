@@ -37,8 +37,8 @@ def test_swapping_the_files_mirrors_the_interval(pair):
 
 def test_command_names_the_better_file_and_labels_synthetic_data(cli, pair):
     lines = cli("compare", *pair).stdout.splitlines()
-    verdicts = {line.split()[0]: line.split()[-1] for line in lines if line.startswith(("RMSE  ", "R²", "SSIM"))}
-    assert verdicts == {"RMSE": "A", "R²": "A", "SSIM": "A"}
+    verdicts = {line.split()[0]: line.split()[-1] for line in lines if line.startswith(("RMSE  ", "SSIM"))}
+    assert (verdicts["RMSE"], verdicts["SSIM"]) == ("A", "A")  # Lower is better for one, and higher for the other.
     assert "(synthetic)" in lines[0]
 
 

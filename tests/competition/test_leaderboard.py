@@ -61,6 +61,17 @@ def test_pairing_tells_apart_entries_whose_own_intervals_overlap(add_entry, rebu
     assert best[3:] == pytest.approx(1 - best[[2, 0]] / 5, abs=1e-4)
 
 
+def test_site_is_written_from_the_same_tables(cli, checkout, add_entry):
+    add_entry("a", WEATHER, name="Réseau")
+    cli("leaderboard", "--site", "site")
+    assert "Réseau" in (checkout / "site/index.html").read_text(encoding="utf-8")
+
+
+def test_wide_intervals_stop_at_what_is_possible(add_entry, rebuild):
+    add_entry("a", np.repeat([0.5, 0.5, 0.5, 0.5, 12], 6))
+    assert rebuild("rmse_low", "skill_high") == [("0.0000", "1.0000")]
+
+
 def test_few_days_give_ranks_but_no_intervals_or_ties(add_entry, rebuild):
     add_entry("a", WEATHER[:17])
     add_entry("b", WEATHER[:17] + 1)

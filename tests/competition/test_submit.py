@@ -40,6 +40,12 @@ def test_periods_and_parameters_come_from_the_file(checkout, trial):
     assert submit(path).entry.tuned_on == trial.index.periods("valid")
 
 
+def test_same_days_under_two_keys_can_be_read_back(checkout, trial, forecasts):
+    days = trial.index.periods("train")
+    submission = submit(forecasts["plain"], trained_on=days, tuned_on=days)
+    assert read_entry(submission.path.parent) == submission.entry
+
+
 def test_training_on_test_days_is_refused_whoever_says_so(cli, checkout, trial, forecasts):
     eve = np.datetime64(trial.index.periods("test")[0].first) - 1  # It holds targets of the first samples.
     for days in ("test", f"{eve}..{eve}"):
@@ -63,6 +69,7 @@ def test_only_a_reference_may_leave_out_the_test_set(cli, checkout, trial):
     [
         (["--folder", "../outside"], "cannot name an entry's folder"),
         (["--url", "http://example.invalid/a"], "https://"),
+        (["--url", "https://me:secret@example.invalid/a"], "no login"),
         (["--link", "code=http://example.invalid"], "https://"),
         (["--image", "ghcr.io/a/b:latest"], "by digest"),
         (["--trained-on", "2001"], "not a period"),
@@ -73,6 +80,13 @@ def test_only_a_reference_may_leave_out_the_test_set(cli, checkout, trial):
 def test_bad_option_is_refused_and_writes_nothing(cli, checkout, forecasts, options, message):
     assert message in cli("submit", forecasts["plain"], *options, status=1).stderr
     assert sorted(path.name for path in checkout.rglob("*")) == ["README.md", "submissions"]
+
+
+def test_nothing_is_written_through_a_link(cli, checkout, forecasts):
+    (checkout / "submissions/plain-trial").mkdir()
+    (checkout / "submissions/plain-trial/entry.yaml").symlink_to(checkout / "outside")
+    assert "symbolic link" in cli("submit", forecasts["plain"], status=1).stderr
+    assert not (checkout / "outside").exists()
 
 
 def test_scored_entry_is_not_overwritten_by_a_namesake(cli, add_entry, forecasts):

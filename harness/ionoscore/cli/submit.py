@@ -79,6 +79,8 @@ def _cautions(submission: "Submission") -> Iterator[str]:
         yield "This benchmark is synthetic, so the entry is only a rehearsal: it never reaches the leaderboard."
     if submission.held:
         yield "It will be held for review: its error at long leads is implausibly far below that of persistence."
+    if submission.entry.predictions and submission.evaluation.header.image:
+        yield "A container made this file. To enter the container itself, give --image REGISTRY/NAME@sha256:DIGEST."
     if not submission.entry.owners:
         yield "It has no --owner, so only a maintainer could change it after the merge."
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from pathlib import Path
 
+import yaml
 from pydantic import ValidationError
 
 from ionoscore.documents import read_yaml
@@ -73,8 +74,18 @@ def read_record(folder: Path, entry: Entry) -> Record | None:
     return record if (record.source, record.benchmark) == (entry.source, entry.benchmark) else None
 
 
+def write_entry(folder: Path, entry: Entry) -> None:
+    """Keys that are still to be filled in are written empty, and unused ones not at all."""
+    shown = {*entry.model_dump(exclude_defaults=True), *(() if entry.commands else ("owners", *entry.unstated))}
+    data = {key: value for key, value in entry.model_dump(mode="json").items() if key in shown}
+    text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=1000)
+    if len(text.encode()) > MAX_ENTRY_BYTES:
+        raise IonoscoreError(f"The entry is larger than the limit of {MAX_ENTRY_BYTES:,} bytes. Shorten it.")
+    write_text(_not_linked(folder / ENTRY), text)
+
+
 def write_record(folder: Path, record: Record) -> None:
-    write_text(folder / RECORD, record.model_dump_json() + "\n")
+    write_text(_not_linked(folder / RECORD), record.model_dump_json() + "\n")
 
 
 def read_rules(root: Path) -> Rules:

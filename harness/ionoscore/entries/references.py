@@ -16,7 +16,7 @@ from ionoscore.documents import check
 from ionoscore.download import download
 from ionoscore.entries import folders
 from ionoscore.entries.records import make_record, require_eligible
-from ionoscore.entries.submit import describe, write_entry
+from ionoscore.entries.submit import describe
 from ionoscore.errors import IonoscoreError
 from ionoscore.files import StrPath, atomic
 from ionoscore.leaderboard.build import build_leaderboard
@@ -44,7 +44,7 @@ def add_reference(
         raise IonoscoreError(f"{place} is an entrant's. Give the reference another --name or --folder.")
     entry, record = check(Entry, data, "The entry"), make_record(evaluation)
     require_eligible(entry, record)
-    write_entry(place, entry)
+    folders.write_entry(place, entry)
     folders.write_record(place, record)
     return place
 

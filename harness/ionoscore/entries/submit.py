@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from ionoscore.benchmark.reader import Benchmark
 from ionoscore.benchmark.store import BenchmarkLike
 from ionoscore.documents import check
@@ -15,7 +13,7 @@ from ionoscore.entries.hosted import sha256_of
 from ionoscore.entries.judge import require_allowed
 from ionoscore.entries.records import make_record, require_eligible
 from ionoscore.errors import IonoscoreError
-from ionoscore.files import StrPath, write_text
+from ionoscore.files import StrPath
 from ionoscore.leaderboard.tables import is_held
 from ionoscore.scoring.evaluate import Evaluation, score
 from ionoscore_schema.common import Period
@@ -77,7 +75,7 @@ def submit(
     rules = folders.read_rules(place.parents[1])
     if rules.benchmarks and not record.synthetic:
         require_allowed(entry, rules)
-    write_entry(place, entry)
+    folders.write_entry(place, entry)
     held = is_held(record.model_copy(update={"source": entry.source}), rules)
     return Submission(place / folders.ENTRY, entry, evaluation, held, in_checkout=bool(rules.benchmarks))
 
@@ -101,16 +99,6 @@ def describe(
     # That the file names no period does not take back those that were stated by hand.
     said = {key: value for key, value in said.items() if value != [] or not earlier.get(key)}
     return place, {"name": name} | earlier | said | {"benchmark": benchmark.name} | given
-
-
-def write_entry(folder: Path, entry: Entry) -> None:
-    """Keys that are still to be filled in are written empty, and unused ones not at all."""
-    shown = {*entry.model_dump(exclude_defaults=True), *(() if entry.commands else ("owners", *entry.unstated))}
-    data = {key: value for key, value in entry.model_dump().items() if key in shown}
-    text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=1000)
-    if len(text.encode()) > folders.MAX_ENTRY_BYTES:
-        raise IonoscoreError(f"The entry is larger than the limit of {folders.MAX_ENTRY_BYTES:,} bytes. Shorten it.")
-    write_text(folder / folders.ENTRY, text)
 
 
 def _periods(given: Sequence[Period | str], benchmark: Benchmark) -> list[Period]:

@@ -9,7 +9,7 @@ from ionoscore.leaderboard.tables import Leaderboard, Row, Table
 
 MAX_ROWS = 15
 LEGEND = (
-    "RMSE is in TECU, with the margin of its 95% interval. Skill is against persistence. "
+    "RMSE is in TECU. Skill is against persistence, with its 95% interval. "
     "≈ marks a row that cannot be told apart from the one above it, and † from the first. "
     f"[{CSV_NAME}]({CSV_NAME}) has every row, set, solar class and storm phase."
 )
@@ -31,7 +31,7 @@ def as_markdown(leaderboard: Leaderboard) -> str:
 
 def as_text(text: str) -> str:
     """Markdown that shows `text` as it is, with no markup, link or mention."""
-    markup = r"[\\`*_~\[\]<>|&#$@]|:(?=\S)|(?<=www)\."
+    markup = r"[\\`*_~\[\]<>|&#$@]|:(?=[^\s\d])|(?<=www)\."
     escaped = re.sub(markup, lambda found: f"&#{ord(found[0])};", text, flags=re.IGNORECASE)
     return escaped.replace("&#64;", "&#64;&#8203;")
 
@@ -56,19 +56,20 @@ def _section(table: Table) -> list[str]:
 
 
 def _cells(row: Row) -> dict[str, str]:
-    figures, margin = row.figures, row.rmse_interval and row.rmse_interval.margin
+    figures, skill = row.figures, row.skill_interval
+    interval = f" ({skill.low:+z.1%} to {skill.high:+z.1%})" if skill and skill.margin else ""
     marks = " ≈" * bool(row.tied_with_above) + " †" * bool(row.tied_with_leader)
     model = f"[{as_text(row.model)}]({SUBMISSIONS}/{row.folder})" if row.folder else as_text(row.model)
     return {
         "Rank": f"{row.rank}{marks}" if row.rank else "" if row.status == "published" else row.status,
         "Model": model + " (undertrained)" * row.undertrained,
         "Provenance": row.provenance,
-        "RMSE": number(figures.rmse) + (f" ± {margin:.3f}" if margin else ""),
+        "RMSE": number(figures.rmse),
         "R²": number(figures.r2),
         "Pooled RMSE": number(figures.pooled_rmse),
         "Pooled R²": number(figures.pooled_r2) if figures.r2 is None else "",
         "SSIM": number(figures.ssim),
-        "Skill": number(figures.skill, "+z.1%"),
+        "Skill": number(figures.skill, "+z.1%") + interval,
         "Storm RMSE": number(figures.storm_phase.get("full")),
         "Note": as_text(row.note or ""),
     }

@@ -54,5 +54,6 @@ def standing(scores: Scores, table: Path | None = None) -> list[Standing]:
         worse = [rival for rival in rivals if rival.rmse > round(result.overall.rmse.mean, DECIMALS)]
         if rivals:
             rank = None if held else len(better) + 1
-            standings.append(Standing(name, rank, len(rivals) + 1, (better or [None])[-1], (worse or [None])[0]))
+            neighbours = better[-1] if better else None, worse[0] if worse else None
+            standings.append(Standing(name, rank, len(rivals) + 1, *neighbours))
     return standings

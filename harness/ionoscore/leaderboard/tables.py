@@ -118,13 +118,14 @@ def _scored(folder: str, entry: Entry, record: Record, scores: SetRecord, rules:
     days = np.concatenate([np.arange(np.datetime64(run.first), np.datetime64(run.last) + 1) for run in sums.periods])
     frames, rmse = np.array(sums.frames, np.int32), np.array(sums.rmse)
     persistence = np.array(sums.persistence_rmse)
+    skill = day_interval(days, persistence - rmse, persistence) if persistence.all() else None
     row = Row(
         model=entry.name,
         provenance=entry.provenance,
         status=status,
         figures=scores.figures,
-        rmse_interval=day_interval(days, rmse, frames),
-        skill_interval=day_interval(days, persistence - rmse, persistence) if persistence.all() else None,
+        rmse_interval=replace(day_interval(days, rmse, frames), bounds=(0.0, np.inf)),
+        skill_interval=skill and replace(skill, bounds=(-np.inf, 1.0)),
         parameters=entry.parameters,
         undertrained=entry.undertrained,
         note=entry.note,

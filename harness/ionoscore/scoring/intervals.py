@@ -28,14 +28,16 @@ class Interval:
     margin: float | None
     """Half the width; None where the blocks are too few to claim anything."""
     blocks: int
+    bounds: tuple[float, float] = (-np.inf, np.inf)
+    """What the quantity can be at all, such as no RMSE below zero. The ends are cut to it."""
 
     @property
     def low(self) -> float | None:
-        return None if self.margin is None else self.mean - self.margin
+        return None if self.margin is None else max(self.mean - self.margin, self.bounds[0])
 
     @property
     def high(self) -> float | None:
-        return None if self.margin is None else self.mean + self.margin
+        return None if self.margin is None else min(self.mean + self.margin, self.bounds[1])
 
     @property
     def excludes_zero(self) -> bool | None:
@@ -46,7 +48,8 @@ class Interval:
 def day_sums(issue_times: Times, values: ArrayLike) -> tuple[Times, NDArray[np.float64]]:
     """The days that hold the samples' last targets, and each day's sum of `values`, (samples,) or (samples, leads)."""
     days, day = np.unique(last_target_day(issue_times), return_inverse=True)
-    return days, np.bincount(day, np.asarray(values, np.float64).reshape(len(day), -1).sum(axis=1))
+    per_sample = np.asarray(values, np.float64).reshape(len(day), -1).sum(axis=1)
+    return days, np.bincount(day, per_sample).astype(np.float64)
 
 
 def frame_interval(issue_times: Times, values: ArrayLike, weights: ArrayLike = 1.0) -> Interval:
