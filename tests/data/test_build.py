@@ -219,6 +219,12 @@ def test_sets_pick_and_leave_out_days(inputs):
     assert sets["daily-one"].tolist() == [datetime(2021, 3, 6, 22)]
 
 
+def test_a_set_is_not_taken_for_its_neighbour_a_day_off(inputs):
+    benchmark = inputs.build(DEFINITION + "sets: {early: {days: [2021-03-07]}, late: {days: [2021-03-08]}}")
+    path = ionoscore.reference_persistence(benchmark, inputs.folder / "p.h5", sets="early")
+    assert ionoscore.validate(path, benchmark) == ["early"]
+
+
 def test_omitting_a_day_afterwards_equals_leaving_it_out_of_the_definition(inputs, clean, cli):
     expected = inputs.build(DEFINITION + "sets: {daily: {without: [2021-03-08]}}")
     cli("data", "omit", clean.path, "2021-03-08", "-o", inputs.folder / "fewer.h5")

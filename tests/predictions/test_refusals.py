@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ionoscore
-from forecasts import LAT, LEAD, write_h5py
+from forecasts import LAT, LEAD, noisy_persistence, write_h5py
 from oracles import model_grid
 
 
@@ -91,13 +91,32 @@ def test_one_run_reports_every_fault(data, refusal, tmp_path):
         assert cause in text
 
 
-@pytest.mark.parametrize(
-    "forecast", [lambda w: 0 * w.tec, lambda w: 0 * w.tec + 1, lambda w: -w.tec, lambda w: w.tec[::-1]]
-)
+POOR = {
+    "zero": lambda w: 0 * w.tec,
+    "one": lambda w: 0 * w.tec + 1,
+    "negative": lambda w: -w.tec,
+    "backwards": lambda w: w.tec[::-1],
+    "ten times the level by a bias": lambda w: w.tec + 100,
+    "ten times the level and flat": lambda w: 0 * w.tec + 100,
+    "a trailing mean, which lags": lambda w: sum(np.roll(w.tec, steps, axis=0) for steps in range(3)) / 3,
+}
+
+
+@pytest.mark.parametrize("forecast", POOR.values(), ids=POOR)
 def test_a_poor_forecast_is_scored_and_not_taken_for_a_mistake(tiny, tmp_path, forecast):
     scores = ionoscore.evaluate(ionoscore.predict(forecast, tiny, tmp_path / "p.h5"))
     assert scores.sets["test"].overall.skill < 0
     assert scores.warnings == []
+
+
+def test_valid_times_are_recognised_in_a_file_of_every_split(tiny, refusal, tmp_path):
+    every = noisy_persistence(tiny, ["train", "valid", "test"])
+    assert "+8 h" in refusal(write_h5py(tmp_path / "p.h5", every, issue_time=seconds(every) + 8 * 3600))
+
+
+def test_first_valid_times_are_recognised_among_extra_times(data, refusal, tmp_path):
+    tec, times = np.r_[data.tec.values[:1], data.tec.values], np.r_[seconds(data)[0], seconds(data) + 7200]
+    assert "taken 2 h earlier" in refusal(write_h5py(tmp_path / "p.h5", data, tec=tec, issue_time=times))
 
 
 def test_a_fill_value_is_a_missing_value(data, refusal, tmp_path):

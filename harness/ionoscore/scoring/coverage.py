@@ -29,6 +29,8 @@ def describe(name: str, gap: Gap) -> str:
 
 
 def coverage_problems(index: Index, issue_times: Times, missing: dict[str, Gap]) -> list[str]:
+    if not index.sets:
+        return ["Its benchmark has only training samples, so there is nothing to score. Use one with a test split."]
     if hours := _shift(index, issue_times, missing):
         cause = "are valid times" if hours in LEAD_HOURS else "are in another time zone or count from another origin"
         return [
@@ -41,13 +43,19 @@ def coverage_problems(index: Index, issue_times: Times, missing: dict[str, Gap])
     return []
 
 
+def all_samples(index: Index, issue_times: Times) -> bool:
+    """Whether each time is that of one of the benchmark's samples."""
+    return bool(np.isin(issue_times, index.issue_times(index.splits)).all())
+
+
 def _shift(index: Index, issue_times: Times, missing: dict[str, Gap]) -> int | None:
     """By how many hours the file misses some sets exactly. Its samples may still fill `daily`, with wrong forecasts."""
-    stored = np.unique(issue_times)
-    for names in [*([name] for name in missing), [name for name in ("test", "valid") if name in missing]]:
-        wanted = index.issue_times(names)
-        if len(wanted) == len(stored) > 1:
-            shifts = np.unique(stored - wanted) / HOUR
-            if len(shifts) == 1 and shifts[0].is_integer() and abs(shifts[0]) <= 48:
-                return int(shifts[0])
+    if len(issue_times) < 2 or (len(missing) < len(index.sets) and all_samples(index, issue_times)):
+        return None
+    for wanted in [*index.sets.values(), *index.splits.values()]:
+        shift = issue_times.min() - wanted[0]
+        if shift and not shift % HOUR and abs(shift) <= 48 * HOUR:
+            moved = issue_times - shift
+            if all_samples(index, moved) and missing.keys() - gaps(index, moved).keys():
+                return int(shift // HOUR)
     return None

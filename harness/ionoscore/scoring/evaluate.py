@@ -98,7 +98,8 @@ def score(
         result = scan(found.slabs, rows, issue_times, truth, covered if detail else [], threads)
         named = header or PredictionHeader(benchmark=truth.name)
         problems += _unscorable(Predictions(path, named, stored, found.slabs), result.frames)
-        problems += mistakes.saving_mistakes(truth, result.probe_times, result.probes)
+        stray_times = not coverage.all_samples(truth.index, stored)
+        problems += mistakes.saving_mistakes(truth, result.probe_times, result.probes, stray_times=stray_times)
     if problems:
         raise listed(path, problems)
 

@@ -14,6 +14,14 @@ CLEARLY_BETTER = 0.7
 """A mistake is named only if undoing it leaves at most this much of the error, and a forecast with some skill."""
 LEAST_R2 = 0.3
 
+FLIPPED = "flipped north to south, so the rows of `tec` run against `lat`. Reverse one of the two"
+ON_MODEL_GRID = (
+    "rolled back by their hour, so they are still on the model grid. "
+    "Undo it with `ionoscore.from_model_grid(maps, valid_times)`"
+)
+TURNED = "turned by 180 degrees, so `tec` and `lon` start at different meridians. Correct `lon`"
+EARLY = "taken 2 h earlier, so `issue_time` probably holds the first valid time. Give the time of the last input map"
+
 
 def unscorable_frames(frames: Frames) -> tuple[Times, list[int]]:
     """The issue time and lead position of each frame with a missing, infinite or impossible value."""
@@ -34,8 +42,11 @@ def describe_unscorable(issue_times: Times, leads: list[int], first_map: Maps) -
     )
 
 
-def saving_mistakes(benchmark: Benchmark, issue_times: Times, forecasts: Maps) -> list[str]:
-    """Name what a few whole forecasts, (samples, 12, 71, 72), show to have gone wrong when they were saved."""
+def saving_mistakes(benchmark: Benchmark, issue_times: Times, forecasts: Maps, *, stray_times: bool) -> list[str]:
+    """Name what a few whole forecasts, (samples, 12, 71, 72), show to have gone wrong when they were saved.
+
+    `stray_times` says that the file also has issue times that are none of the benchmark's.
+    """
     usable = (np.abs(forecasts) < LARGEST_RMSE).all(axis=(1, 2, 3))
     if not usable.any():
         return []
@@ -44,7 +55,6 @@ def saving_mistakes(benchmark: Benchmark, issue_times: Times, forecasts: Maps) -
     maps = np.array([benchmark.maps(sample[0], sample[-1] + 1)[sample - sample[0]] for sample in rows])
     truth = maps[:, 1:]
 
-    problems = []
     level, true_level = float(forecasts.mean()), float(truth.mean())
     if -0.5 < forecasts.min() < forecasts.max() < 1.5 and true_level > max(3, 4 * level):
         return [
@@ -52,35 +62,29 @@ def saving_mistakes(benchmark: Benchmark, issue_times: Times, forecasts: Maps) -
             f"{true_level:.0f} TECU, so they are still scaled to 0..1. "
             "Undo the scaling: `benchmark.scaling` has the limits."
         ]
-    if 7 * true_level < level < 14 * true_level:
-        problems.append(
-            f"Its values average {level / true_level:.1f} times the truth, so they are in units of 0.1 TECU. "
-            "Divide them by 10, or set `scale_factor` to 0.1."
-        )
+    if in_tenths := 7 * true_level < level < 14 * true_level:
         forecasts = forecasts / 10
 
     def mse(forecast: Maps, true: Maps = truth) -> float:
         return float(np.square(forecast - true).mean())
 
-    as_given = mse(forecasts)
-    enough = min(CLEARLY_BETTER**2 * as_given, (1 - LEAST_R2) * float(truth.var(axis=(2, 3)).mean()))
-    times = valid_times(issue_times)
-    unrolled = from_model_grid(np.concatenate([forecasts[..., :1, :], forecasts], axis=-2), times)
+    unrolled = from_model_grid(np.concatenate([forecasts[..., :1, :], forecasts], axis=-2), valid_times(issue_times))
     undone = {
-        "flipped north to south, so the rows of `tec` run against `lat`. Reverse one of the two": mse(
-            forecasts[..., ::-1, :]
-        ),
-        "rolled back by their hour, so they are still on the model grid. Undo it with "
-        "`ionoscore.from_model_grid(maps, valid_times)`": mse(unrolled),
-        "turned by 180 degrees, so `tec` and `lon` start at different meridians. Correct `lon`": mse(
-            np.roll(forecasts, len(LON) // 2, axis=-1)
-        ),
-        "taken 2 h earlier, so `issue_time` probably holds the first valid time. Give the time of the last input map": (
-            mse(forecasts, maps[:, :-1])
-        ),
+        FLIPPED: mse(forecasts[..., ::-1, :]),
+        ON_MODEL_GRID: mse(unrolled),
+        TURNED: mse(np.roll(forecasts, len(LON) // 2, axis=-1)),
+        # Honest forecasts lag too, so the maps alone never show this one.
+        EARLY: mse(forecasts, maps[:, :-1]) if stray_times else np.inf,
     }
-    best = min(undone, key=undone.__getitem__)
-    if undone[best] < enough:
+    as_given, best = mse(forecasts), min(undone, key=undone.__getitem__)
+    skilful = (1 - LEAST_R2) * float(truth.var(axis=(2, 3)).mean())
+    problems = []
+    if in_tenths and min(as_given, undone[best]) < skilful:
+        problems.append(
+            f"Its values average {level / true_level:.1f} times the truth, so they are in units of 0.1 TECU. "
+            "Divide them by 10, or set `scale_factor` to 0.1."
+        )
+    if undone[best] < min(CLEARLY_BETTER**2 * as_given, skilful):
         problems.append(
             f"Its maps fit far better (RMSE {undone[best] ** 0.5:.1f}, not {as_given**0.5:.1f}) when {best}."
         )
