@@ -112,6 +112,13 @@ def test_h5py_in_any_type(data, clean, tmp_path, changes):
     assert all_scores(write_h5py(tmp_path / "p.h5", data, **changes(data))) == clean
 
 
+@pytest.mark.parametrize("fill", [1e20, 100.5])
+def test_a_fill_value_that_the_integers_cannot_hold_marks_nothing(data, clean, tmp_path, fill):
+    with h5py.File(write_h5py(tmp_path / "p.h5", data, tec=(8 * data.tec.values).astype("i2")), "a") as file:
+        file["tec"].attrs.update(scale_factor=0.125, missing_value=fill)
+    assert all_scores(tmp_path / "p.h5") == clean
+
+
 def test_matlab_v73(data, clean, tmp_path):
     """hdf5storage writes MATLAB's format: a user block, reversed axes, row vectors and text as UTF-16 variables."""
     import hdf5storage

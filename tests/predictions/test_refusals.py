@@ -132,6 +132,14 @@ def test_samples_that_were_never_written_are_pointed_out(data, tmp_path, storage
     assert "72 frames are all zero" in ionoscore.evaluate(tmp_path / "p.h5").warnings[0]
 
 
+@pytest.mark.parametrize(("dtype", "fill"), [("f4", -9999), ("i2", -32767), ("u2", 65535)])
+def test_maps_left_at_the_storages_own_fill_value_are_missing(data, refusal, tmp_path, dtype, fill):
+    with h5py.File(write_h5py(tmp_path / "p.h5", data, tec=None), "a") as file:
+        file.create_dataset("tec", data.tec.shape, dtype, fillvalue=fill)[:30] = np.abs(data.tec.values[:30])
+        file["tec"][0, 0, 0, 0] = fill  # one cell may be a real value
+    assert "missing value (NaN) at issue time 2010-01-11 12:00, lead 2 h" in refusal(tmp_path / "p.h5")
+
+
 def test_other_kinds_of_file_are_named(data, tiny, refusal, tmp_path):
     whole = write_h5py(tmp_path / "whole.h5", data).read_bytes()
     data.to_netcdf(tmp_path / "classic.nc", format="NETCDF3_64BIT")

@@ -28,6 +28,8 @@ WHOLE_LEADS_BYTES = 64 * 2**20
 """A slab that would be larger is read a few leads at a time, where the chunks allow."""
 MAX_SLAB_BYTES = 2**30
 """Chunks that span more samples than fit in this are decompressed more than once."""
+LARGEST_PLAIN_FILL = 1e20
+"""A larger fill value, as netCDF's floats have, is refused when scored, so reading need not look for it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,7 @@ class Slabs:
         self._as_is = (
             layout.axes == (0, 1, 2, 3)
             and not any(self._reorder)
-            and (self._dtype, self._scale, self._shift, self._fills) == (np.float32, 1, 0, [])
+            and (self._dtype, self._scale, self._shift, self._fills, self._unwritten) == (np.float32, 1, 0, [], None)
         )
 
         chunk_samples, chunk_leads = (tec.chunks[axis] if tec.chunks else 1 for axis in layout.axes[:2])
@@ -83,6 +85,11 @@ class Slabs:
             self._fills = [fill for values in fills for fill in np.ravel(values).astype(float) if not np.isnan(fill)]
         except (TypeError, ValueError):
             raise IonoscoreError("The `scale_factor`, `add_offset` and fill values of `tec` must be numbers.") from None
+        # Compared in the stored type where that is a float. Cast to an integer, 1e20 would become an ordinary value.
+        with np.errstate(over="ignore"):
+            self._fills = [self._dtype.type(fill) if self._dtype.kind == "f" else fill for fill in self._fills]
+        # What HDF5 gives for a part never written. netCDF's -32767 may be a real value too, so only whole maps count.
+        self._unwritten = tec.fillvalue if 0 < abs(float(tec.fillvalue)) < LARGEST_PLAIN_FILL else None
         self._unsigned = self._dtype.kind == "i" and str(plain(tec.attrs, "_Unsigned")).lower() == "true"
 
     def groups(self, rows: Rows) -> list[Rows]:
@@ -136,7 +143,9 @@ class Slabs:
                     numbers += self._shift
                 target[...] = numbers
                 for fill in self._fills:
-                    np.copyto(target, np.nan, where=values == values.dtype.type(fill))
+                    np.copyto(target, np.nan, where=values == fill)
+            if self._unwritten is not None and self._unwritten in values[:, 0, 0]:
+                target[(values == self._unwritten).all(axis=(1, 2))] = np.nan
         return maps
 
 
