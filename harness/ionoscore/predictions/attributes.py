@@ -11,6 +11,9 @@ from pydantic import ValidationError
 from ionoscore.documents import problems_of
 from ionoscore_schema.predictions import PredictionHeader
 
+DESCRIPTIVE = {"model", "parameters", "source", "image", "seconds_per_forecast"}
+"""No score depends on these, and people use such names for notes of their own, so one that does not fit is ignored."""
+
 
 def plain(attributes: Mapping[str, Any], name: str) -> Any:
     """Text as `str` and a one-element array as its element; None where the attribute is absent or empty."""
@@ -42,7 +45,7 @@ def read_header(
     if fields["benchmark"] is None:
         problems.append("It has no root attribute `benchmark`. Set it to the benchmark's name, or give --benchmark.")
         return None
-    if fields.pop("format_version", 1) not in (1, "1"):
+    if str(fields.pop("format_version", 1)) not in ("1", "1.0"):
         version = plain(attributes, "format_version")
         problems.append(f"Its `format_version` is {version!r}, and this ionoscore reads 1. Upgrade ionoscore.")
     for name in ("trained_on", "tuned_on"):
@@ -55,5 +58,8 @@ def read_header(
     try:
         return PredictionHeader.model_validate(fields)
     except ValidationError as error:
+        unusable = {each["loc"][0] for each in error.errors()}
+        if unusable <= DESCRIPTIVE:
+            return PredictionHeader.model_validate({name: fields[name] for name in fields.keys() - unusable})
         problems.extend(f"The root attribute {problem}." for problem in problems_of(error))
         return None

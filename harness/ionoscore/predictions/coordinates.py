@@ -75,8 +75,10 @@ def _origin_seconds(origin: str, calendar: str) -> float:
 
     if calendar not in ("standard", "gregorian", "proleptic_gregorian"):
         raise IonoscoreError(f"`issue_time` is in the calendar {calendar!r}. Use the standard one.")
+    # cftime silently takes midnight for an hour that has no minutes, as numpy prints one, or follows two spaces.
+    spelt = re.sub(r"^([\d-]+[T ]\d\d?)(?![\d:])", r"\1:00", " ".join(origin.split()))
     try:
-        return float(cftime.date2num(cftime.num2date(0, f"seconds since {origin}", calendar), EPOCH, calendar))
+        return float(cftime.date2num(cftime.num2date(0, f"seconds since {spelt}", calendar), EPOCH, calendar))
     except (ValueError, TypeError, OverflowError):
         raise IonoscoreError(f"`issue_time` counts from {origin!r}. Write that date as 1970-01-01 00:00:00.") from None
 
