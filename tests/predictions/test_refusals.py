@@ -54,6 +54,7 @@ FAULTS = [
     ("2010-01-09 00:00 more than once", lambda d: {"issue_time": np.r_[seconds(d)[0], seconds(d)[:-1]]}),
     ("2010-01-09 00:30, ", lambda d: {"issue_time": seconds(d) + 1800}),
     ("covers no set in full: test (it lacks 1 of 36", lambda d: {"issue_time": seconds(d)[:-1], "tec": d.tec[:-1]}),
+    ("test (it lacks 11 of 36", lambda d: {"issue_time": seconds(d)[:-11], "tec": d.tec[:-11]}),
     (
         "NaN) at issue time 2010-01-09 06:00, lead 10 h, latitude 85, longitude -170",
         lambda d: {"tec": planted(d, np.nan)},

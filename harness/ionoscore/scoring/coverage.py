@@ -52,10 +52,12 @@ def _shift(index: Index, issue_times: Times, missing: dict[str, Gap]) -> int | N
     """By how many hours the file misses some sets exactly. Its samples may still fill `daily`, with wrong forecasts."""
     if len(issue_times) < 2 or (len(missing) < len(index.sets) and all_samples(index, issue_times)):
         return None
-    for wanted in [*index.sets.values(), *index.splits.values()]:
-        shift = issue_times.min() - wanted[0]
+    groups = {name: index.issue_times(name) for name in [*index.splits, *index.sets]}
+    for group in groups.values():
+        shift = issue_times.min() - group[0]
         if shift and not shift % HOUR and abs(shift) <= 48 * HOUR:
-            moved = issue_times - shift
-            if all_samples(index, moved) and missing.keys() - gaps(index, moved).keys():
+            moved = np.unique(issue_times) - shift
+            whole = [name for name, wanted in groups.items() if np.isin(wanted, moved).all()]
+            if missing.keys() & whole and np.array_equal(index.issue_times(whole), moved):
                 return int(shift // HOUR)
     return None
