@@ -230,7 +230,26 @@ def test_omitting_a_day_afterwards_equals_leaving_it_out_of_the_definition(input
     cli("data", "omit", clean.path, "2021-03-08", "-o", inputs.folder / "fewer.h5")
     assert ionoscore.open_benchmark(inputs.folder / "fewer.h5").fingerprint == expected.fingerprint != clean.fingerprint
     with pytest.raises(IonoscoreError, match="forecasts 2021-03-04"):
-        omit_days(clean, ["2021-03-04"], inputs.output)
+        omit_days(clean, "2021-03-04", inputs.output)
+    with pytest.raises(IonoscoreError, match="YYYY-MM-DD"):
+        omit_days(clean, ["08/03/2021"], inputs.output)
+
+
+def test_no_command_writes_over_its_own_input(inputs, cli):
+    inputs.build()
+    pickle, omni = shutil.copy(inputs.omni, inputs.folder / "data.pickle"), ["--omni", inputs.omni]
+    build = ["build", inputs.definition, "--ionex", inputs.ionex, *omni]
+    for *command, victim in [
+        [*build, "-o", inputs.definition],
+        [*build, "-o", inputs.omni],
+        [*build, "-o", inputs.output, "--freeze", inputs.output],
+        ["split", *omni, "-o", inputs.omni],
+        ["import", pickle, *omni, "-o", pickle],
+        ["omit", inputs.output, "2021-03-08", "-o", inputs.output],
+    ]:
+        before = victim.read_bytes()
+        assert "is given twice" in cli("data", *command, victim, status=1).stderr
+        assert victim.read_bytes() == before
 
 
 @pytest.mark.parametrize(

@@ -138,6 +138,13 @@ def test_a_bad_last_day_leaves_an_earlier_export_as_it_was(cli, folder, predicti
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
+def test_an_export_replaces_an_earlier_one_but_nobody_elses_file(cli, folder, predictions):
+    cli("export", predictions, "-o", folder)
+    max(folder.iterdir()).write_text("a centre's own file")
+    assert "left alone" in cli("export", predictions, "-o", folder, status=1).stderr
+    assert max(folder.iterdir()).read_text() == "a centre's own file"
+
+
 def test_a_full_disk_leaves_an_earlier_export_as_it_was(folder, predictions):
     resource = pytest.importorskip("resource")
     before = {path: path.read_bytes() for path in folder.iterdir()}

@@ -45,7 +45,7 @@ def build(
 def omit(benchmark: str, days: tuple[datetime, ...], output: Path) -> None:
     """Copy a benchmark, leaving days out of its daily sets.
 
-    For days that C1PG has no file for. The copy has its own fingerprint, so score every model on it.
+    For days that C1PG has no file for. The copy has its own fingerprint, so forecast it with every model.
     """
     from ionoscore.data.omit import omit_days
 

@@ -13,10 +13,17 @@ from ionoscore.benchmark.reader import Benchmark
 from ionoscore.benchmark.writer import write_benchmark
 from ionoscore.data import labels
 from ionoscore.data.days import Archive
-from ionoscore.data.definitions import DefinitionLike, load_definition, needed_days, set_samples, within
+from ionoscore.data.definitions import (
+    DefinitionLike,
+    definition_path,
+    load_definition,
+    needed_days,
+    set_samples,
+    within,
+)
 from ionoscore.data.omni import Omni, read_omni
 from ionoscore.data.products import product_code
-from ionoscore.data.sources import Paths
+from ionoscore.data.sources import Paths, each_path, require_apart
 from ionoscore.data.spool import Spool
 from ionoscore.documents import write_yaml
 from ionoscore.errors import IonoscoreError, listed
@@ -43,6 +50,10 @@ def build_benchmark(
     A frozen definition refuses maps other than its own, unless `unfrozen`. `freeze` is where to write a copy of
     the definition that is frozen to this build.
     """
+    ionex, omni = each_path(ionex), each_path(omni)
+    require_apart(output, *ionex, *omni, *([] if isinstance(definition, Definition) else [definition_path(definition)]))
+    if freeze:
+        require_apart(freeze, *ionex, *omni, output)
     definition = load_definition(definition)
     frozen = None if unfrozen else definition.frozen
     days = needed_days(definition)

@@ -24,14 +24,16 @@ LEAD_IN = timedelta(int(np.ceil((SAMPLE_OFFSETS[-1] - SAMPLE_OFFSETS[0]) / DAY))
 
 
 def load_definition(definition: DefinitionLike) -> Definition:
-    if isinstance(definition, Definition):
-        return definition
+    return definition if isinstance(definition, Definition) else read_yaml(definition_path(definition), Definition)
+
+
+def definition_path(definition: StrPath) -> Path:
     path = Path(definition).expanduser()
     if not path.is_file() and str(definition) in SHIPPED:
         path = SHIPPED[str(definition)]
     if not path.exists() or path.is_dir():
         raise IonoscoreError(f"There is no definition file {path}. The shipped definitions are {', '.join(SHIPPED)}.")
-    return read_yaml(path, Definition)
+    return path
 
 
 def needed_days(definition: Definition) -> dict[date, str | None]:

@@ -12,16 +12,21 @@ from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
 from ionoscore.benchmark.writer import write_benchmark
 from ionoscore.data.definitions import is_daily
 from ionoscore.data.labels import show_days
+from ionoscore.data.sources import require_apart
 from ionoscore.data.spool import BATCH
 from ionoscore.errors import IonoscoreError
 from ionoscore.files import StrPath
 from ionoscore.science.times import last_target_day
 
 
-def omit_days(benchmark: BenchmarkLike, days: Iterable[date | str], output: StrPath) -> Benchmark:
+def omit_days(benchmark: BenchmarkLike, days: date | str | Iterable[date | str], output: StrPath) -> Benchmark:
     """Write a copy whose daily sets do not forecast `days`. Every other set stays as it is."""
     source = open_benchmark(benchmark)
-    index, omitted = source.index, np.array(list(days), "datetime64[D]")
+    require_apart(output, source.path)
+    try:
+        index, omitted = source.index, np.array([days] if isinstance(days, date | str) else list(days), "datetime64[D]")
+    except ValueError as error:
+        raise IonoscoreError(f"{error}. Write each day as YYYY-MM-DD.") from None
     daily = [name for name in index.sets if is_daily(name)]
     if len(strays := np.setdiff1d(omitted, last_target_day(index.issue_times(daily)))):
         raise IonoscoreError(f"No daily set of {source.name} forecasts {show_days(strays)}. Check the dates.")

@@ -17,7 +17,7 @@ from ionoscore.data import paper, unpickle
 from ionoscore.data.definitions import load_definition, set_samples
 from ionoscore.data.omni import read_omni
 from ionoscore.data.published_drivers import PUBLISHED_NAMES, restore
-from ionoscore.data.sources import Paths
+from ionoscore.data.sources import Paths, each_path, require_apart
 from ionoscore.data.spool import BATCH
 from ionoscore.documents import check
 from ionoscore.errors import IonoscoreError
@@ -52,7 +52,8 @@ class Published:
 
 def import_published(pickle: StrPath, omni: Paths, output: StrPath, *, name: str | None = None) -> Benchmark:
     """Convert a published pickle, given the OMNI listing published beside it. The name follows the pickle's."""
-    path = Path(pickle).expanduser()
+    path, omni = Path(pickle).expanduser(), each_path(omni)
+    require_apart(output, path, *omni)
     name = check(BenchmarkHeader, {"name": name or _name(path)}, "The benchmark").name
     indices, data = read_omni(omni), _read(path)
     drivers = restore(data.drivers, data.times, indices)

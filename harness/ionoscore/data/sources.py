@@ -21,6 +21,10 @@ class ForeignFileError(IonoscoreError):
     """The file is not of the expected kind at all. A folder may hold such files beside its data."""
 
 
+def each_path(paths: Paths) -> list[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
 def walk(paths: Paths) -> Iterator[tuple[Path, bool]]:
     """Each file once, and whether the user named it rather than its folder. Hidden files are passed over."""
     seen: set[Path] = set()
@@ -34,10 +38,16 @@ def walk(paths: Paths) -> Iterator[tuple[Path, bool]]:
                 if not child.name.startswith(".") and (child.is_file() or child.is_dir()):
                     yield from visit(child, False)
 
-    for given in dict.fromkeys([paths] if isinstance(paths, str | os.PathLike) else paths):
+    for given in dict.fromkeys(each_path(paths)):
         if not (path := Path(given).expanduser()).exists():
             raise IonoscoreError(f"There is no file or folder {path}.")
         yield from visit(path, True)
+
+
+def require_apart(output: StrPath, *others: StrPath) -> None:
+    """Refuse to write over a file that the same command reads or writes."""
+    if Path(output).expanduser().resolve() in (Path(other).expanduser().resolve() for other in others):
+        raise IonoscoreError(f"{output} is given twice, and writing it would lose the other file. Give a new name.")
 
 
 def read_start(path: StrPath, limit: int) -> bytes:

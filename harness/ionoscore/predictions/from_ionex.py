@@ -1,7 +1,6 @@
 """Daily IONEX files of predicted maps, as the forecasts issued at 22:00 the day before."""
 
 import hashlib
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +12,7 @@ from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
 from ionoscore.data.ionex import Ionex, read_ionex
 from ionoscore.data.labels import show_days
 from ionoscore.data.products import parse_name
-from ionoscore.data.sources import ForeignFileError, Paths, walk
+from ionoscore.data.sources import ForeignFileError, Paths, each_path, require_apart, walk
 from ionoscore.errors import IonoscoreError
 from ionoscore.files import StrPath
 from ionoscore.predictions.writer import write_predictions
@@ -38,7 +37,7 @@ def predictions_from_ionex(
     """Write a prediction file with each day of the daily sets, or of `sets`, that the files hold."""
     benchmark = open_benchmark(benchmark)
     issue_times = benchmark.index.issue_times(daily_sets(benchmark, sets))
-    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    require_apart(output, *(paths := each_path(paths)))
     files = find_days(list(walk(paths)), issue_times)
     if not files:
         raise IonoscoreError(

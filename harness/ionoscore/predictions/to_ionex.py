@@ -13,9 +13,10 @@ import numpy as np
 from ionoscore import __version__
 from ionoscore.benchmark.store import open_named
 from ionoscore.data.ionex_rows import MISSING, ROW_LABEL, ROW_VALUES
+from ionoscore.data.sources import read_start
 from ionoscore.errors import IonoscoreError
 from ionoscore.files import StrPath, atomic
-from ionoscore.predictions.reader import Predictions, damage_reported, open_predictions
+from ionoscore.predictions.reader import Predictions, open_predictions
 from ionoscore.progress import progress
 from ionoscore.science.grid import LAT, Maps
 from ionoscore.science.times import DAILY_ISSUE_HOUR, STEP_HOURS, Times, hour_of_day, last_target_day, show, valid_times
@@ -23,6 +24,7 @@ from ionoscore.science.window import checked_forecast
 from ionoscore_schema.predictions import PredictionHeader
 
 DEFAULT_PRODUCT = "ION0OPSPRD"
+PROGRAM = "ionoscore "
 HEIGHT_KM = 450.0
 """The shell of the IGS maps that forecasts are fitted to."""
 LONGITUDES = "-180.0 180.0   5.0"
@@ -52,6 +54,10 @@ def export_ionex(path: StrPath, folder: StrPath, *, product: str = DEFAULT_PRODU
             day = last_target_day(issue_time).item()
             long, short = f"_{day:%Y%j}0000_01D_02H_GIM.INX", f"{day:%j}0.{day:%y}i"
             written.append(folder / (product.upper() + long if len(product) == 10 else product.lower() + short))
+            if written[-1].is_file() and PROGRAM.encode() not in read_start(written[-1], 200):
+                raise IonoscoreError(
+                    f"{written[-1]} is not an earlier export, so it is left alone. Give another folder."
+                )
             text = _ionex(issue_time, maps, product[:3].upper(), comments)
             stack.enter_context(atomic(written[-1])).write_bytes(text.encode("ascii", "replace"))
             advance(1)
@@ -59,9 +65,8 @@ def export_ionex(path: StrPath, folder: StrPath, *, product: str = DEFAULT_PRODU
 
 
 def _forecasts(predictions: Predictions, issue_times: Times) -> Iterator[tuple[Any, Maps]]:
-    with damage_reported(predictions.path):
-        for times, maps in predictions.forecasts(issue_times):
-            yield from zip(times, maps, strict=True)
+    for times, maps in predictions.forecasts(issue_times):
+        yield from zip(times, maps, strict=True)
 
 
 def _comments(header: PredictionHeader) -> list[str]:
@@ -84,7 +89,7 @@ def _ionex(issue_time: np.datetime64, maps: Maps, agency: str, comments: list[st
     created = f"{datetime.now(UTC):%d-%b-%y %H:%M}".upper()
     header = [
         (f"{1.0:8.1f}{'':12}{'IONOSPHERE MAPS':20}GPS", "IONEX VERSION / TYPE"),
-        (f"{'ionoscore ' + __version__:20.20}{agency:20}{created}", "PGM / RUN BY / DATE"),
+        (f"{PROGRAM + __version__:20.20}{agency:20}{created}", "PGM / RUN BY / DATE"),
         *((comment, "COMMENT") for comment in [f"Forecast issued at {show(issue_time)} UTC", *comments]),
         (epochs[0], "EPOCH OF FIRST MAP"),
         (epochs[-1], "EPOCH OF LAST MAP"),

@@ -12,7 +12,7 @@ from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
 from ionoscore.data.ionex import Ionex
 from ionoscore.data.labels import show_days
 from ionoscore.data.products import ProductDay, parse_name
-from ionoscore.data.sources import Paths, walk
+from ionoscore.data.sources import Paths, each_path, require_apart, walk
 from ionoscore.errors import IonoscoreError
 from ionoscore.files import StrPath
 from ionoscore.predictions.from_ionex import daily_sets, find_days, write_days
@@ -46,6 +46,7 @@ def reference_c1pg(
 
         # A day that did not arrive only keeps its sets from being written, so it need not stop the others.
         ionex, _ = fetch_ionex([ProductDay("c1pg", day) for day in last_target_day(issue_times).tolist()], strict=False)
+    require_apart(path, *(ionex := each_path(ionex)))
     candidates, two_day = _by_name(ionex)
     files = find_days(candidates, issue_times, partial(_is_c1pg, two_day))
 
