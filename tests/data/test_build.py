@@ -113,6 +113,14 @@ def test_files_under_any_name_among_others_give_the_same_benchmark(inputs, clean
     assert (built.fingerprint, len(built.index.times)) == (clean.fingerprint, len(clean.index.times))
 
 
+def test_one_folder_may_hold_the_maps_the_indices_and_the_output(inputs, clean):
+    inputs.build()
+    inputs.file(5).rename(inputs.folder / "renamed.inx")
+    assert (
+        build_benchmark(inputs.definition, inputs.folder, inputs.folder, inputs.output).fingerprint == clean.fingerprint
+    )
+
+
 def test_files_whose_names_say_they_are_not_needed_are_not_read(inputs, clean):
     for name in ("igsg2000.21i.Z", "codg0660.21i.Z", "unknown.21i"):
         (inputs.ionex / name).write_text("damaged")

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ionoscore.data.omni_files import COLUMNS, Rows, read_rows
+from ionoscore.data.products import parse_name
 from ionoscore.data.sources import ForeignFileError, Paths, walk
 from ionoscore.errors import IonoscoreError
 from ionoscore.science.activity import find_storms
@@ -54,6 +55,8 @@ def read_omni(paths: Paths) -> Omni:
     """
     tables: list[Rows] = []
     for path, named in walk(paths):
+        if parse_name(path.name) and not named:  # a folder may hold thousands of IONEX files too
+            continue
         if path.suffix.lower() == ".fmt":
             if not named:
                 continue

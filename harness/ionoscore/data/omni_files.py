@@ -77,7 +77,8 @@ def parse_rows(content: bytes, path: Path) -> Rows:
     content = unpack(content, path, MAX_BYTES)
     preamble: list[str] = []
     numbered = _rows(_lines(content), preamble, path)
-    if not (batch := list(islice(numbered, 1))):
+    # An IONEX epoch looks like a row.
+    if b"IONEX VERSION" in content[:1024] or not (batch := list(islice(numbered, 1))):
         raise foreign(content, path, "an hourly OMNI file, with rows that start with year, day and hour")
     if len(content) > MAX_BYTES:
         raise IonoscoreError(f"{path} is past the limit of {MAX_BYTES:,} bytes for an unpacked OMNI file.")
