@@ -1,10 +1,11 @@
 """A benchmark definition: the days from which `ionoscore data build` makes each split and set."""
 
+import re
 from datetime import date, timedelta
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, NaiveDatetime, StringConstraints, field_validator, model_validator
+from pydantic import BeforeValidator, Field, NaiveDatetime, StringConstraints, field_validator, model_validator
 
 from ionoscore_schema.benchmark import Storm
 from ionoscore_schema.common import Model, Name, Period, Split
@@ -14,13 +15,22 @@ GUARD_DAYS = 2
 EARLIEST, LATEST = date(1963, 1, 1), date(2100, 12, 31)
 
 
-def _in_range(day: date) -> date:
-    if not EARLIEST <= day <= LATEST:
-        raise ValueError(f"{day} is not a day from {EARLIEST} to {LATEST}; write it as YYYY-MM-DD")
+def _day(value: Any) -> date:
+    """Only with the year first. Left to pydantic, 20230417 would be taken as seconds since 1970."""
+    match = re.fullmatch(r"(\d{4})[-/](\d\d?)[-/](\d\d?)([T ]00:00(:00)?(Z|\+00:00)?)?", str(value))
+    if not match or not EARLIEST <= (day := date(int(match[1]), int(match[2]), int(match[3]))) <= LATEST:
+        raise ValueError(f"{str(value)[:40]} is not a date from {EARLIEST} to {LATEST}; write it as YYYY-MM-DD")
     return day
 
 
-Day = Annotated[date, AfterValidator(_in_range)]
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+T = TypeVar("T")
+Day = Annotated[date, BeforeValidator(_day)]
+Several = Annotated[list[T], BeforeValidator(_as_list)]
+"""A list, which people also write as its only item, or leave blank."""
 
 
 class Days(Period):
@@ -32,13 +42,7 @@ class Days(Period):
     @model_validator(mode="before")
     @classmethod
     def _single_day(cls, data: Any) -> Any:
-        data = {"first": data, "last": data} if isinstance(data, date | str | int) else data
-        if isinstance(data, dict):
-            # Left to pydantic, 20230417 would be taken as seconds since 1970.
-            for day in (data.get("first"), data.get("last")):
-                if isinstance(day, int | float) or (isinstance(day, str) and day.isdigit()):
-                    raise ValueError(f"{day} is not a date; write it as YYYY-MM-DD")
-        return data
+        return {"first": data, "last": data} if isinstance(data, date | str | int) else data
 
 
 class Block(Days):
@@ -52,9 +56,9 @@ class SetRule(Model):
     """A set of samples to score. One named `daily` or `daily-...` holds only those issued at 22:00."""
 
     split: Literal["valid", "test"] = "test"
-    days: list[Days] | None = None
+    days: Several[Days] | None = None
     """The days of the last targets. Left out, the whole split."""
-    without: list[Days] = Field(default_factory=list)
+    without: Several[Days] = Field(default_factory=list)
     """Days to leave out."""
 
 
@@ -79,9 +83,9 @@ class Definition(Model):
     """Outliers are always reported. This also rewrites them."""
     maps_from: Day | None = None
     """Use no map from before this day, even as an input of a block's first samples."""
-    notes: list[str] = Field(default_factory=list)
+    notes: Several[str] = Field(default_factory=list)
     """Credit and caveats, which the benchmark file keeps."""
-    splits: dict[Split, list[Block]]
+    splits: dict[Split, Several[Block]]
     sets: dict[Name, SetRule] = Field(default_factory=dict)
     """Sets beside `test`, `daily` and `valid`. A rule named `daily` replaces the usual one."""
     frozen: Frozen | None = None
@@ -92,12 +96,11 @@ class Definition(Model):
         every = [(split, block) for split, blocks in self.splits.items() for block in blocks]
         return sorted(every, key=lambda pair: pair[1].first)
 
-    @field_validator("splits", "sets", mode="before")
+    @field_validator("sets", mode="before")
     @classmethod
     def _blank_is_empty(cls, data: Any) -> Any:
-        if isinstance(data, dict):
-            return {key: value for key, value in data.items() if value is not None}
-        return {} if data is None else data
+        data = {} if data is None else data
+        return {name: {} if rule is None else rule for name, rule in data.items()} if isinstance(data, dict) else data
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -227,6 +227,11 @@ def test_sets_pick_and_leave_out_days(inputs):
     assert sets["daily-one"].tolist() == [datetime(2021, 3, 6, 22)]
 
 
+def test_a_set_left_blank_is_the_whole_split_and_one_day_needs_no_list(inputs):
+    sets = inputs.build(DEFINITION + "sets:\n  whole:\n  daily: {without: 2021-03-08}").index.sets
+    assert (len(sets["whole"]), len(sets["daily"])) == (36, 2)
+
+
 def test_a_set_is_not_taken_for_its_neighbour_a_day_off(inputs):
     benchmark = inputs.build(DEFINITION + "sets: {early: {days: [2021-03-07]}, late: {days: [2021-03-08]}}")
     path = ionoscore.reference_persistence(benchmark, inputs.folder / "p.h5", sets="early")
@@ -267,6 +272,8 @@ def test_no_command_writes_over_its_own_input(inputs, cli):
         DEFINITION.replace("2021-03-07", "'2021-03-07'").replace("2021-03-09", '"2021-03-09"'),
         DEFINITION.replace("  ", "\t"),
         DEFINITION + "  valid:\nsets:\n",
+        DEFINITION.replace("2021-03-07", "2021-3-7").replace("2021-03-09", "2021/03/09"),
+        DEFINITION.replace("- {", "{") + "notes: One line.\nsets:\n  daily:\n    without:\n",
         DEFINITION.replace("  train:\n    - {first: 2021-03-03, last: 2021-03-04}\n", ""),
         DEFINITION.replace("2021-03-09}", "2021-03-08}\n    - 2021-03-09"),
     ],
@@ -288,7 +295,7 @@ REFUSED = {
     "the set 'x' has no sample": DEFINITION + "sets: {x: {days: [2021-03-03]}}",
     r"standard name of codg \(products found: igsg\)": WITH_PRODUCT.replace("igsg", "codg"),
     "train 2021-03-01 to 2021-03-01 has no sample": DEFINITION.replace("03-03", "03-01").replace("03-04", "03-01"),
-    "9999-03-09 is not a day from": DEFINITION.replace("2021-03-09", "9999-03-09"),
+    "9999-03-09 is not a date from": DEFINITION.replace("2021-03-09", "9999-03-09"),
 }
 
 
