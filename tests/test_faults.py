@@ -1,14 +1,18 @@
 """Commands that are killed, run out of disk, or run twice at once. Training, replay and fetching have their own."""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import time
+from datetime import date
 
 import pytest
 
 import ionoscore
+from data import made
+from data.test_published import synthetic
 
 resource = pytest.importorskip("resource")
 
@@ -17,11 +21,28 @@ WRITERS = {
     "synth": ["data", "synth", "--test-days", "60", "-o"],
     "persistence": ["reference", "persistence", "--benchmark", "demo", "-o"],
     "packed": ["reference", "persistence", "--benchmark", "demo", "--packed", "-o"],
+    "build": ["data", "build", "june.yaml", "--ionex", "ionex", "--omni", "omni.txt", "-o"],
+    "import": ["data", "import", "june.pickle", "--omni", "omni.txt", "-o"],
+    "omit": ["data", "omit", "demo", "2010-03-19", "-o"],
 }
 
 
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    """The folder of the files that `WRITERS` read."""
+    folder = tmp_path_factory.mktemp("inputs")
+    content, values, _ = synthetic()
+    (folder / "june.pickle").write_bytes(pickle.dumps(content))
+    (folder / "omni.txt").write_text(made.listing_text(values))
+    (folder / "june.yaml").write_text("{name: june, splits: {test: [{first: 2019-06-09, last: 2019-06-20}]}}")
+    for day in range(7, 21):
+        made.write_day(folder / "ionex", date(2019, 6, day))
+    return folder
+
+
 @pytest.fixture
-def earlier(tmp_path, demo):
+def earlier(tmp_path, demo, inputs, monkeypatch):
+    monkeypatch.chdir(inputs)
     (tmp_path / "out").mkdir()
     (tmp_path / "out/result.html").write_text("earlier")
     return tmp_path / "out/result.html"
@@ -29,11 +50,7 @@ def earlier(tmp_path, demo):
 
 @pytest.mark.parametrize("command", WRITERS.values(), ids=WRITERS)
 def test_a_killed_writer_leaves_the_earlier_file_and_a_rerun_clears_up(earlier, cli, command):
-    with subprocess.Popen([*IONOSCORE, *command, earlier]) as process:
-        while process.poll() is None and not any(path.stat().st_size for path in earlier.parent.glob(".*.partial")):
-            time.sleep(0.001)
-        process.kill()
-    assert process.returncode == -signal.SIGKILL
+    kill_while_writing([*command, earlier], earlier.parent)
     assert earlier.read_text() == "earlier"
     (partial,) = earlier.parent.glob(".*.partial")
     cli("validate", partial, "--benchmark", "demo", status=1)
@@ -42,6 +59,27 @@ def test_a_killed_writer_leaves_the_earlier_file_and_a_rerun_clears_up(earlier, 
     cli(*command, earlier)
     assert list(earlier.parent.iterdir()) == [earlier]
     assert earlier.stat().st_size > 10**6
+
+
+def test_a_killed_export_leaves_the_earlier_files_and_a_rerun_clears_up(demo, cli, tmp_path):
+    folder = tmp_path / "out"
+    old = ionoscore.reference_persistence(demo, tmp_path / "old.h5", sets="daily")
+    new = ionoscore.predict(lambda window: window.tec + 1, demo, tmp_path / "new.h5", sets="daily")
+    before = {path: path.read_bytes() for path in ionoscore.export_ionex(old, folder)}
+    kill_while_writing(["export", new, "-o", folder], folder)
+    assert {path: path.read_bytes() for path in folder.glob("[!.]*")} == before
+
+    cli("export", new, "-o", folder)
+    assert set(folder.iterdir()) == set(before)
+    assert all(path.read_bytes() != content for path, content in before.items())
+
+
+def kill_while_writing(arguments, folder):
+    with subprocess.Popen([*IONOSCORE, *arguments]) as process:
+        while process.poll() is None and not any(path.stat().st_size for path in folder.glob(".*.partial")):
+            time.sleep(0.001)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
 
 
 @pytest.mark.parametrize("room", [2000, 500_000])

@@ -1,6 +1,7 @@
 """Write a benchmark file, holding only one batch of maps at a time."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -17,18 +18,21 @@ from ionoscore.science.grid import Maps
 from ionoscore_schema.benchmark import BenchmarkHeader
 
 
-def write_benchmark(
-    path: StrPath,
+def write_benchmark(path: StrPath, header: BenchmarkHeader, index: Index, maps: Iterable[Maps]) -> None:
+    """Write the batches `maps`, which together follow `index.times`."""
+    with atomic(path) as partial:
+        fill_benchmark(partial, header, index, maps)
+
+
+def fill_benchmark(
+    partial: Path,
     header: BenchmarkHeader,
     index: Index,
     maps: Iterable[Maps],
     accept: Callable[[str, NDArray[np.uint8]], None] | None = None,
 ) -> None:
-    """Write the batches `maps`, which together follow `index.times`.
-
-    `accept` is given the fingerprint and the maps' digests before the file takes its name, and may refuse it.
-    """
-    with atomic(path) as partial, hdf5.create(partial) as file:
+    """The same, into a path from `atomic`. `accept` is given the fingerprint and the maps' digests, and may refuse."""
+    with hdf5.create(partial) as file:
         _write_index(file, index)
         tec = hdf5.add_variable(file, "tec", ("time", "lat", "lon"), dtype="<f4")
         tec.attrs.update(hdf5.TEC_ATTRIBUTES)
@@ -39,10 +43,10 @@ def write_benchmark(
             tec[rows], digests[rows], written = batch, map_digests(batch), rows.stop
             lowest, highest = np.minimum(lowest, float(batch.min())), np.maximum(highest, float(batch.max()))
         if written != len(index.times) or not np.isfinite(highest - lowest):
-            raise IonoscoreError(f"{path}: a benchmark needs a finite map for each of its {len(index.times)} times.")
+            raise IonoscoreError(f"{header.name} needs a finite map for each of its {len(index.times)} times.")
         if header.ssim_range is None:
             if highest == lowest:
-                raise IonoscoreError(f"{path}: every TEC value is {lowest:g}, so `ssim_range` must be given.")
+                raise IonoscoreError(f"Every TEC value of {header.name} is {lowest:g}, so `ssim_range` must be given.")
             header = header.model_copy(update={"ssim_range": round(float(highest - lowest), 4)})
         identity = fingerprint(header, index, digests)
         if accept:

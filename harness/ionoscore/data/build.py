@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ionoscore.benchmark.index import Index
 from ionoscore.benchmark.reader import Benchmark
-from ionoscore.benchmark.writer import write_benchmark
+from ionoscore.benchmark.writer import fill_benchmark
 from ionoscore.data import labels
 from ionoscore.data.days import Archive
 from ionoscore.data.definitions import (
@@ -105,7 +105,7 @@ def build_benchmark(
                 if freeze:
                     write_yaml(freeze, definition.model_copy(update={"frozen": found}))
 
-        write_benchmark(partial, header, index, spool.maps(times), accept)
+        fill_benchmark(partial, header, index, spool.maps(times), accept)
     return Benchmark(Path(output).expanduser())
 
 
