@@ -1,4 +1,4 @@
-"""The one error type for what a user can fix."""
+"""The one error type for what a user can fix, and the wording of messages."""
 
 from collections.abc import Sequence
 
@@ -18,3 +18,8 @@ def some(items: Sequence[object], most: int = 3, *, total: int | None = None) ->
     """The first few items, and how many more there are."""
     shown, more = ", ".join(map(str, items[:most])), (total or len(items)) - most
     return f"{shown} and {more:,} more" if more > 0 else shown
+
+
+def printable(text: str) -> str:
+    """A stranger's text without the control characters that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)

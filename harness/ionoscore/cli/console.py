@@ -6,6 +6,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ionoscore.errors import printable as printable
+
 
 def console(*, stderr: bool = False) -> Console:
     """Prints users' text as text: no markup, emoji codes or highlighting. Piped output is not cut to a width."""
@@ -20,8 +22,3 @@ def table(label: str, *numbers: str) -> Table:
     for heading in numbers:
         result.add_column(heading, justify="right")
     return result
-
-
-def printable(text: str) -> str:
-    """A stranger's text without the control characters that a terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in text)

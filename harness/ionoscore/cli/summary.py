@@ -7,7 +7,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ionoscore.cli.console import console, printable, table
+from ionoscore.cli.console import console, table
+from ionoscore.errors import printable
 from ionoscore.leaderboard.standing import standing
 from ionoscore.scoring.coverage import describe
 from ionoscore.scoring.evaluate import Evaluation
