@@ -120,6 +120,7 @@ def _frame_errors(
     size = max(16, forecaster.engine.micro_batch)
     with progress("Shuffling drivers", len(windows)) as advance:
         for start, batch in zip(range(0, len(windows), size), windows.batches(size), strict=True):
+            assert batch.target is not None
             here = slice(start, start + size)
             for names, rmse in errors.items():
                 shuffles = donors[: repeats if names else 1, here]
