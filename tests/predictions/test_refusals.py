@@ -69,6 +69,7 @@ FAULTS = [
     ("`trained_on` must be JSON", lambda d: {"attrs": {**d.attrs, "trained_on": "2001 to 2004"}}),
     ("still scaled to 0..1", lambda d: {"tec": d.tec.values / 250}),
     ("units of 0.1 TECU", lambda d: {"tec": (d.tec.values * 10).astype("i2")}),
+    ("so they are in units of 0.1 TECU", lambda d: {"tec": 10 * (d.tec.values + np.arange(72) % 2 * 20 - 10)}),
     ("flipped north to south", lambda d: {"lat": LAT[::-1]}),
     ("Undo the model grid", lambda d: {"tec": on_model_grid(d)}),
     ("still on the model grid", lambda d: {"tec": on_model_grid(d)[:, :, 1:]}),

@@ -13,6 +13,7 @@ LARGEST_RMSE = 1e9
 CLEARLY_BETTER = 0.7
 """A mistake is named only if undoing it leaves at most this much of the error, and a forecast with some skill."""
 LEAST_R2 = 0.3
+LEAST_SLOPE = 0.3
 
 FLIPPED = "flipped north to south, so the rows of `tec` run against `lat`. Reverse one of the two"
 ON_MODEL_GRID = (
@@ -79,7 +80,10 @@ def saving_mistakes(benchmark: Benchmark, issue_times: Times, forecasts: Maps, *
     as_given, best = mse(forecasts), min(undone, key=undone.__getitem__)
     skilful = (1 - LEAST_R2) * float(truth.var(axis=(2, 3)).mean())
     problems = []
-    if in_tenths and min(as_given, undone[best]) < skilful:
+    # A large bias has the level too, but only another unit rises and falls that much with the truth.
+    pattern = truth - truth.mean(axis=(2, 3), keepdims=True)
+    follows = (forecasts * pattern).mean() > LEAST_SLOPE * np.square(pattern).mean()
+    if in_tenths and (follows or undone[best] < skilful):
         problems.append(
             f"Its values average {level / true_level:.1f} times the truth, so they are in units of 0.1 TECU. "
             "Divide them by 10, or set `scale_factor` to 0.1."
