@@ -74,7 +74,8 @@ def _parse(content: bytes) -> Ionex:
     _check_grid(header)
     (promised,) = _header_numbers(header, b"# OF MAPS IN FILE", 1)
 
-    times, maps, repaired = [], [], 0
+    maps: list[Maps] = []
+    times, repaired = [], 0
     exponent, position = -1, 0
     while (start := _find(content, b"START OF TEC MAP", position)) and (
         end := _find(content, b"END OF TEC MAP", start.stop)

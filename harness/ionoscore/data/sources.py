@@ -66,7 +66,7 @@ def unpack(content: bytes, subject: object, limit: int) -> bytes:
     try:
         with suppress(_FullError):
             if content.startswith(b"\x1f\x8b"):
-                with igzip.open(io.BytesIO(content)) as file:
+                with igzip.open(io.BytesIO(content)) as file:  # type: ignore[no-untyped-call]
                     while part := file.read(1 << 20):
                         output.write(part)
             elif content.startswith(b"\x1f\x9d"):
@@ -76,7 +76,7 @@ def unpack(content: bytes, subject: object, limit: int) -> bytes:
                 return content
     except EOFError:
         raise IonoscoreError(f"{subject} is cut short: its compressed data ends early. Download it again.") from None
-    except (OSError, ValueError, isal_zlib.error) as error:
+    except (OSError, ValueError, isal_zlib.error) as error:  # type: ignore[misc]
         raise IonoscoreError(f"{subject} is damaged and cannot be unpacked ({error}). Download it again.") from None
     return output.getvalue()
 

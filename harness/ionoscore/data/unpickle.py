@@ -91,7 +91,9 @@ def time(value: Any) -> np.datetime64:
     if isinstance(value, Call) and value.name == "_unpickle_timestamp":
         unit: Any = _TIMESTAMP_UNITS[value.args[3]] if len(value.args) > 3 else "ns"
         value = np.datetime64(value.args[0], unit)
-    return np.datetime64(array(value)[()] if isinstance(value, Call) else value, "s")
+    elif isinstance(value, Call):
+        value = array(value)[()]
+    return np.datetime64(value, "s")
 
 
 def text_lists(value: Any) -> Iterator[list[str]]:

@@ -51,7 +51,7 @@ def inflate(variable: h5py.Dataset, box: tuple[slice, ...]) -> NDArray[Any]:
         inflater = isal_zlib.decompressobj()
         try:
             raw = np.frombuffer(inflater.decompress(stored, size + 1), np.uint8)
-        except isal_zlib.error as error:
+        except isal_zlib.error as error:  # type: ignore[misc]
             raise OSError(str(error)) from None
         if len(raw) != size or not inflater.eof:
             raise OSError(f"the chunk at {corner} has the wrong size")

@@ -64,7 +64,7 @@ def saving_mistakes(benchmark: Benchmark, issue_times: Times, forecasts: Maps, *
             "Undo the scaling: `benchmark.scaling` has the limits."
         ]
     if in_tenths := 7 * true_level < level < 14 * true_level:
-        forecasts = forecasts / 10
+        forecasts /= 10
 
     def mse(forecast: Maps, true: Maps = truth) -> float:
         return float(np.square(forecast - true).mean())

@@ -41,17 +41,17 @@ def slices_of(benchmark: Benchmark, issue_times: Times) -> Slices:
     for storm in sorted(benchmark.header.storms, key=lambda storm: storm.time):
         time = np.datetime64(storm.time, "s")
         near = slice(*np.searchsorted(issue_times, [time - STORM_REACH - LEADS[-1], time + STORM_REACH]))
-        masks = zip(STORM_PHASES, storm_phases(valid_times(issue_times[near]), time), strict=True)
-        if phases := {phase: frames[near][mask] for phase, mask in masks if mask.any()}:
-            storms[storm] = phases
+        for phase, mask in zip(STORM_PHASES, storm_phases(valid_times(issue_times[near]), time), strict=True):
+            if mask.any():
+                storms.setdefault(storm, {})[phase] = frames[near][mask]
 
     none = frames[:0, 0]
-    stormy = {
+    stormy: dict[StormPhase, Slice] = {
         phase: np.concatenate([none, *(one.get(phase, none) for one in storms.values())]) for phase in STORM_PHASES
     }
     quiet = ~benchmark.index.disturbed[targets] & (solar_class >= LOWEST_QUIET_CLASS)[:, None]
     quiet.flat[stormy["full"]] = False
-    phases = {"quiet": frames[quiet], **stormy}
+    phases: dict[StormPhase, Slice] = {"quiet": frames[quiet], **stormy}
     return Slices(
         overall=frames.ravel(),
         solar={name: part for name, part in solar.items() if len(part)},
