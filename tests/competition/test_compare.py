@@ -58,3 +58,8 @@ def test_files_are_compared_on_a_set_that_both_cover(cli, forecasts, trial, tmp_
 
 def test_files_of_different_benchmarks_are_refused(cli, pair, forecasts):
     assert "fingerprints differ" in cli("compare", pair[0], forecasts["plain"], status=1).stderr
+
+
+def test_json_is_never_written_over_a_prediction_file(cli, pair):
+    assert "is a data file" in cli("compare", *pair, "--json", pair[1], status=2).stderr
+    assert ionoscore.evaluate(pair[1]).sets["test"].samples

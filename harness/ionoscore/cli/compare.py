@@ -19,9 +19,13 @@ if TYPE_CHECKING:
 @click.option("--json", "json_path", metavar="OUT", help="Write every difference as JSON. With -, print only that.")
 def compare(first: Path, second: Path, benchmark: str | None, set_name: str | None, json_path: str | None) -> None:
     """Give the paired differences of two files, with 95% intervals."""
+    from h5py import is_hdf5
+
     from ionoscore.files import write_text
     from ionoscore.scoring import compare as library
 
+    if json_path and is_hdf5(Path(json_path).expanduser()):
+        raise click.UsageError(f"--json takes the name of a file to write, and {json_path} is a data file.")
     comparison = library.compare(first, second, benchmark, set=set_name)
     if json_path == "-":
         click.echo(comparison.model_dump_json(indent=1))
@@ -32,7 +36,8 @@ def compare(first: Path, second: Path, benchmark: str | None, set_name: str | No
 
 
 def _show(result: "Comparison", first: Path, second: Path) -> None:
-    from ionoscore.cli.console import console, printable, table
+    from ionoscore.cli.console import console, table
+    from ionoscore.errors import printable
 
     rows = table("", "A", "B", "A − B", "95% interval", "Better")
     groups = [
