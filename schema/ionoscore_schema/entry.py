@@ -8,6 +8,7 @@ from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, Strin
 from ionoscore_schema.common import Model, Name, Period
 
 T = TypeVar("T")
+MAX_LABEL = 80
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -33,7 +34,7 @@ def _matching(pattern: str, description: str) -> AfterValidator:
 
 Several = Annotated[list[T], Field(max_length=200), BeforeValidator(_as_list)]
 """A list, or its only item."""
-Label = Annotated[str, StringConstraints(max_length=80), AfterValidator(_one_line)]
+Label = Annotated[str, StringConstraints(max_length=MAX_LABEL), AfterValidator(_one_line)]
 Sentence = Annotated[str, StringConstraints(max_length=500), AfterValidator(_one_line)]
 Url = Annotated[
     str,

@@ -61,7 +61,7 @@ def test_only_a_reference_may_leave_out_the_test_set(cli, checkout, trial):
     cli("maintain", "reference", "daily.h5", "--command", "ionoscore demo")
     cli("leaderboard")
     assert "trial,daily,1,Persistence,reference," in (checkout / "leaderboard.csv").read_text()
-    assert "own references" in cli("submit", "daily.h5", status=1).stderr
+    assert "own references" in cli("submit", "daily.h5", "--name", "Persistence", status=1).stderr
 
 
 @pytest.mark.parametrize(
@@ -92,9 +92,24 @@ def test_nothing_is_written_through_a_link(cli, checkout, forecasts):
 def test_scored_entry_is_not_overwritten_by_a_namesake(cli, add_entry, forecasts):
     path = add_entry("plain-trial", [3], commands=[], predictions={"size": 1, "sha256": "a" * 64}) / "entry.yaml"
     before = path.read_bytes()
-    assert "is taken" in cli("submit", forecasts["plain"], status=1).stderr
+    assert "is taken" in cli("submit", forecasts["plain"], "--name", "plain", status=1).stderr
     assert "an entrant's" in cli("maintain", "reference", forecasts["plain"], "--command", "x", status=1).stderr
     assert path.read_bytes() == before
+
+
+def test_bare_submit_of_a_namesake_gets_the_next_free_number(cli, checkout, add_entry, forecasts):
+    (add_entry("plain-trial", [3], name="plain") / "record.json").unlink()  # a reference that is not scored yet
+    add_entry("plain-trial-2", [3], commands=[], predictions={"size": 1, "sha256": "a" * 64})
+    before = {path: path.read_bytes() for path in checkout.glob("submissions/*/*")}
+    for _ in range(2):
+        assert "this entry is named 'plain 3'" in cli("submit", forecasts["plain"]).stdout
+    assert set(checkout.glob("submissions/*/*")) - set(before) == {checkout / "submissions/plain-trial-3/entry.yaml"}
+    assert all(path.read_bytes() == content for path, content in before.items())
+
+
+def test_long_name_in_the_file_is_cut_to_fit(checkout, trial):
+    path = ionoscore.predict(lambda window: window.tec, trial, checkout / "a.h5", model="long\a" * 30)
+    assert submit(path).entry.name == " ".join(["long"] * 16)
 
 
 def test_entrant_hears_of_the_hold_and_of_a_missing_checkout(cli, forecasts, tmp_path, monkeypatch):

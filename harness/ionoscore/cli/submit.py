@@ -63,9 +63,10 @@ def submit(file: Path, benchmark: str | None, **fields: Any) -> None:
 
     Run it again to add what is missing: it keeps what the entry already says.
     """
-    from ionoscore.cli.console import console, printable
+    from ionoscore.cli.console import console
     from ionoscore.cli.summary import show_scores
     from ionoscore.entries import submit as library
+    from ionoscore.errors import printable
 
     submission = library.submit(file, benchmark, **fields)
     show_scores(submission.evaluation)
@@ -77,6 +78,11 @@ def submit(file: Path, benchmark: str | None, **fields: Any) -> None:
 def _cautions(submission: "Submission") -> Iterator[str]:
     if submission.evaluation.scores.synthetic:
         yield "This benchmark is synthetic, so the entry is only a rehearsal: it never reaches the leaderboard."
+    if other := submission.namesake:
+        yield (
+            f"submissions/{other} has the file's name, so this entry is named {submission.entry.name!r}. "
+            f"Edit its `name`, or give --folder {other} if that entry is yours to update."
+        )
     if submission.held:
         yield "It will be held for review: its error at long leads is implausibly far below that of persistence."
     if submission.entry.predictions and submission.evaluation.header.image:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,12 @@ from ionoscore.entries import folders
 from ionoscore.entries.hosted import sha256_of
 from ionoscore.entries.judge import require_allowed
 from ionoscore.entries.records import make_record, require_eligible
-from ionoscore.errors import IonoscoreError
+from ionoscore.errors import IonoscoreError, printable
 from ionoscore.files import StrPath
 from ionoscore.leaderboard.tables import is_held
 from ionoscore.scoring.evaluate import Evaluation, score
 from ionoscore_schema.common import Period
-from ionoscore_schema.entry import Entry
+from ionoscore_schema.entry import MAX_LABEL, Entry
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Submission:
     held: bool
     """Whether it would be held for review."""
     in_checkout: bool
+    namesake: str | None
+    """The folder of another entry that has the file's name, so that this one was given a number."""
 
 
 def submit(
@@ -53,6 +56,13 @@ def submit(
     evaluation = score(path, benchmark)
     record = make_record(evaluation)
     place, data = describe(evaluation, root, folder, fields)
+    namesake = None
+    if not (folder or fields.get("name")) and _is_taken(place):
+        namesake, name = place.name, data["name"]
+        number = next(n for n in count(2) if not _is_taken(place.with_name(f"{namesake}-{n}")))
+        place, data = describe(evaluation, root, f"{namesake}-{number}", fields)
+        if not (place / folders.ENTRY).exists():
+            data["name"] = f"{name[: MAX_LABEL - 5]} {number}"
     if data.get("commands"):
         raise IonoscoreError(f"{place} is one of this project's own references. Give your entry another --name.")
     if (place / folders.RECORD).exists() and not folder:
@@ -77,7 +87,7 @@ def submit(
         require_allowed(entry, rules)
     folders.write_entry(place, entry)
     held = is_held(record.model_copy(update={"source": entry.source}), rules)
-    return Submission(place / folders.ENTRY, entry, evaluation, held, in_checkout=bool(rules.benchmarks))
+    return Submission(place / folders.ENTRY, entry, evaluation, held, bool(rules.benchmarks), namesake)
 
 
 def describe(
@@ -92,13 +102,20 @@ def describe(
     if header.trained_on or header.parameters == 0:
         said |= {"trained_on": header.trained_on, "tuned_on": header.tuned_on}
 
-    name = given.get("name") or evaluation.scores.model
+    name = given.get("name") or printable(evaluation.scores.model)[:MAX_LABEL]
     root = folders.find_root(root, required=False)
     place = folders.entry_folder(root, folder or folders.folder_name(name, benchmark.name))
     earlier = folders.read_entry(place).model_dump() if (place / folders.ENTRY).exists() else {}
     # That the file names no period does not take back those that were stated by hand.
     said = {key: value for key, value in said.items() if value != [] or not earlier.get(key)}
     return place, {"name": name} | earlier | said | {"benchmark": benchmark.name} | given
+
+
+def _is_taken(place: Path) -> bool:
+    """Whether a folder holds a scored entry or a reference, and not a draft."""
+    return (place / folders.ENTRY).exists() and (
+        (place / folders.RECORD).exists() or bool(folders.read_entry(place).commands)
+    )
 
 
 def _periods(given: Sequence[Period | str], benchmark: Benchmark) -> list[Period]:
