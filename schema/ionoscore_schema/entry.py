@@ -1,6 +1,7 @@
 """`submissions/FOLDER/entry.yaml`: what an entrant says about a model."""
 
 import re
+from datetime import date
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, StringConstraints, model_validator
@@ -23,6 +24,26 @@ def _as_list(value: Any) -> Any:
     return [] if value is None else value if isinstance(value, list | tuple) else [value]
 
 
+def _as_periods(value: Any) -> Any:
+    """Also takes the forms of the command line: FIRST..LAST, and none."""
+    periods = []
+    for each in _as_list(value):
+        if isinstance(each, Period | dict):
+            periods.append(each)
+        elif found := re.fullmatch(r"([\d-]+) *(?:\.\.|to) *([\d-]+)", str(each)):
+            periods.append({"first": found[1], "last": found[2]})
+        elif str(each).lower() != "none":
+            raise ValueError(f"{str(each)!r} is not a period. Give YYYY-MM-DD..YYYY-MM-DD, a list of those, or none")
+    return periods
+
+
+def _as_typed(value: Any) -> Any:
+    """YAML reads 1.10 as the number 1.1, and No as false."""
+    if isinstance(value, bool | float | date):
+        raise ValueError(f"was read as {value}, not as text. Put it in quotes")
+    return value
+
+
 def _matching(pattern: str, description: str) -> AfterValidator:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text):
@@ -34,8 +55,9 @@ def _matching(pattern: str, description: str) -> AfterValidator:
 
 Several = Annotated[list[T], Field(max_length=200), BeforeValidator(_as_list)]
 """A list, or its only item."""
-Label = Annotated[str, StringConstraints(max_length=MAX_LABEL), AfterValidator(_one_line)]
-Sentence = Annotated[str, StringConstraints(max_length=500), AfterValidator(_one_line)]
+Periods = Annotated[list[Period], Field(max_length=200), BeforeValidator(_as_periods)]
+Label = Annotated[str, StringConstraints(max_length=MAX_LABEL), BeforeValidator(_as_typed), AfterValidator(_one_line)]
+Sentence = Annotated[str, StringConstraints(max_length=500), BeforeValidator(_as_typed), AfterValidator(_one_line)]
 Url = Annotated[
     str,
     StringConstraints(max_length=1000),
@@ -46,7 +68,6 @@ Image = Annotated[
     str, _matching(r"[a-z0-9][\w.:/-]{0,250}@sha256:[0-9a-f]{64}", "an image by digest: REGISTRY/NAME@sha256:DIGEST")
 ]
 Login = Annotated[str, AfterValidator(lambda text: text.removeprefix("@")), _matching(r"[\w-]{1,39}", "a GitHub login")]
-Links = Annotated[dict[Label, Url], Field(max_length=10), BeforeValidator(lambda links: links or {})]
 Provenance = Literal["reference", "file", "container"]
 
 
@@ -74,7 +95,7 @@ class Entry(Model):
     """The GitHub accounts that may change this entry later."""
     license: Label | None = Field(None, validation_alias=AliasChoices("license", "licence"))
     """Of the forecasts, such as CC-BY-4.0."""
-    links: Links = Field(default_factory=dict)
+    links: dict[Label, Url] = Field(default_factory=dict, max_length=10)
     """Such as `paper` and `code`."""
     note: Sentence | None = None
     """Shown on the entry's rows."""
@@ -83,14 +104,19 @@ class Entry(Model):
     parameters: int | None = Field(None, ge=0, lt=10**15)
     inputs: Several[Label] = Field(default_factory=list)
     """What the model reads, such as TEC, F10.7 and Dst."""
-    trained_on: Several[Period] | None = None
+    trained_on: Periods | None = None
     """The days that the model was fitted to: `[]` for none, and null until stated."""
-    tuned_on: Several[Period] | None = None
+    tuned_on: Periods | None = None
     """The days that guided its tuning, likewise."""
     predictions: HostedFile | None = None
     container: Container | None = None
     commands: Several[Sentence] = Field(default_factory=list)
     """For this project's own references: the commands that make the forecasts again, as `preds.h5`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, data: Any) -> Any:
+        return {key: value for key, value in data.items() if value not in (None, "")} if type(data) is dict else data
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

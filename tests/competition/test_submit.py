@@ -129,6 +129,7 @@ authors: [Zoë Müller]
 owners: [zoe]
 license: MIT
 note: One two
+tuned_on: []
 trained_on:
   - {{first: 2001-01-01, last: 2001-02-01}}
 predictions:
@@ -143,11 +144,16 @@ AS_SAVED = {
     "blank lines and comments": CLEAN.replace("\n", "  \n\n# a comment\n").encode(),
     "quoted": CLEAN.replace("2001-01-01", "'2001-01-01'").replace("1000", '"1000"').encode(),
     "single items": CLEAN.replace("[Zoë Müller]", "Zoë Müller").replace(":\n  - {", ": {").encode(),
+    "none": CLEAN.replace("[]", "None").encode(),
     "british": CLEAN.replace("license", "licence").encode(),
     "upper-case hash": CLEAN.replace("ab", "AB").encode(),
     "mention": CLEAN.replace("[zoe]", "['@zoe']").encode(),
     "folded note": CLEAN.replace("One two", "|\n  One\n  two").encode(),
-    "empty keys": (CLEAN + "links:\ninputs:\ncontainer:\n").encode(),
+    "empty keys": (CLEAN + "links:\ninputs:\ncontainer:\nundertrained:\nparameters: ''\n").encode(),
+    "period as an option": CLEAN.replace("{first: 2001-01-01, last: 2001-02-01}", "2001-01-01..2001-02-01").encode(),
+    "period as shown": CLEAN.replace(
+        "\n  - {first: 2001-01-01, last: 2001-02-01}", " 2001-01-01 to 2001-02-01"
+    ).encode(),
 }
 
 
@@ -167,8 +173,10 @@ def test_entry_as_people_save_it_reads_as_the_clean_one(tmp_path, content):
         ("a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(12)), "alias"),
         ("[" * 10_000, "not valid YAML"),
         ("", "entry.yaml"),
+        (CLEAN.replace("Réseau 2", "1.10"), "name: was read as 1.1, not as text. Put it in quotes"),
+        (CLEAN.replace("[]", "valid"), "tuned_on: 'valid' is not a period. Give YYYY"),
     ],
-    ids=["repeated key", "python tag", "aliases", "deep", "empty"],
+    ids=["repeated key", "python tag", "aliases", "deep", "empty", "number", "split"],
 )
 def test_unreadable_entry_names_its_cause(tmp_path, content, message):
     (tmp_path / "entry.yaml").write_bytes(content.encode())

@@ -1,12 +1,10 @@
 """Prepare an entry's folder from a prediction file."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ionoscore.benchmark.reader import Benchmark
 from ionoscore.benchmark.store import BenchmarkLike
 from ionoscore.documents import check
 from ionoscore.entries import folders
@@ -96,8 +94,10 @@ def describe(
     """An entry's folder and unchecked content: `fields`, over what the file says, over what the folder holds."""
     header, benchmark = evaluation.header, evaluation.benchmark
     given = {key: value for key, value in fields.items() if value not in (None, (), {})}
+    splits: dict[str, list[Period]] = {split: benchmark.index.periods(split) for split in benchmark.index.splits}
     for key in given.keys() & {"trained_on", "tuned_on"}:
-        given[key] = _periods([given[key]] if isinstance(given[key], str | Period) else given[key], benchmark)
+        periods = [given[key]] if isinstance(given[key], str | Period) else given[key]
+        given[key] = [days for each in periods for days in splits.get(str(each), [each])]
     said: dict[str, Any] = {} if header.parameters is None else {"parameters": header.parameters}
     if header.trained_on or header.parameters == 0:
         said |= {"trained_on": header.trained_on, "tuned_on": header.tuned_on}
@@ -116,19 +116,3 @@ def _is_taken(place: Path) -> bool:
     return (place / folders.ENTRY).exists() and (
         (place / folders.RECORD).exists() or bool(folders.read_entry(place).commands)
     )
-
-
-def _periods(given: Sequence[Period | str], benchmark: Benchmark) -> list[Period]:
-    periods = []
-    for each in given:
-        if not isinstance(each, str):
-            periods.append(each)
-        elif each in benchmark.index.splits:
-            periods += benchmark.index.periods(each)
-        elif ".." in each:
-            first, _, last = each.partition("..")
-            periods.append(check(Period, {"first": first.strip(), "last": last.strip()}, f"The period {each}"))
-        elif each.lower() != "none":
-            splits = ", ".join(benchmark.index.splits)
-            raise IonoscoreError(f"{each!r} is not a period. Give YYYY-MM-DD..YYYY-MM-DD, none, or one of {splits}.")
-    return periods
