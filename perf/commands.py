@@ -17,7 +17,7 @@ from timing import IONOSCORE, measure, python
 JOBS = [
     ("data synth --test-days {days} -o b.h5", "synthesize('b.h5', test_days={days})"),
     ("data info b.h5", "open_benchmark('b.h5').index.sets"),
-    ("data omit b.h5 2010-03-19 -o other.h5", "omit_days('b.h5', '2010-03-19', 'other.h5')"),
+    ("data omit b.h5 2010-03-19 -o fewer.h5", "omit_days('b.h5', '2010-03-19', 'fewer.h5')"),
     ("reference persistence -b b.h5 -o p.h5", "reference_persistence('b.h5', 'p.h5')"),
     ("reference persistence -b b.h5 --packed -o other.h5", "reference_persistence('b.h5', 'other.h5', packed=True)"),
     ("validate p.h5 -b b.h5", "validate('p.h5', 'b.h5')"),

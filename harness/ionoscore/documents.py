@@ -13,13 +13,19 @@ M = TypeVar("M", bound=BaseModel)
 MAX_BYTES = 1_000_000
 
 
+WORDING = {
+    "extra_forbidden": "unknown key; check its spelling",
+    "missing": "is required",
+    "model_type": "must be lines of `key: value`",
+}
+
+
 def problems_of(error: ValidationError) -> list[str]:
-    wording = {"extra_forbidden": "unknown key; check its spelling", "missing": "is required"}
-    return [
-        f"{'.'.join(map(str, each['loc'])) or 'content'}: "
-        + wording.get(each["type"], each["msg"].removeprefix("Value error, "))
-        for each in error.errors()
-    ]
+    problems = []
+    for each in error.errors():
+        cause = WORDING.get(each["type"], each["msg"].removeprefix("Value error, "))
+        problems.append(f"{'.'.join(map(str, each['loc'])) or 'content'}: {cause}")
+    return problems
 
 
 def check(model: type[M], data: object, subject: object) -> M:
@@ -41,6 +47,12 @@ class _Loader(yaml.SafeLoader):
         if self.check_event(yaml.AliasEvent):
             raise yaml.MarkedYAMLError(None, None, "write the value out in place of this alias", self.get_mark())
         return super().compose_node(parent, index)
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except ValueError as error:  # such as the 30th of February
+            raise yaml.MarkedYAMLError(None, None, f"{str(node.value)[:40]!r}: {error}", node.start_mark) from None
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()

@@ -1,15 +1,30 @@
 """The words and base class that all the models share."""
 
+import re
 from datetime import date
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 Split = Literal["train", "valid", "test"]
 SolarClass = Literal["very_weak", "weak", "moderate", "intense"]
 StormPhase = Literal["quiet", "initial", "main", "recovery", "full"]
 
-Name = Annotated[str, StringConstraints(pattern=r"^\w[\w .+-]*$", max_length=64)]
+
+def spelt(pattern: str, rule: str) -> AfterValidator:
+    """Text must match `pattern` whole. The error gives `rule`, in words."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"{text[:70]!r} must be {rule}")
+        return text
+
+    return AfterValidator(check)
+
+
+Name = Annotated[
+    str, spelt(r"\w[\w .+-]{0,63}", "at most 64 letters, digits, spaces or . + - _, not starting with a sign")
+]
 """The name of a benchmark or a set. It is safe as a file name."""
 
 

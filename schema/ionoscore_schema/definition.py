@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BeforeValidator, Field, NaiveDatetime, StringConstraints, field_validator, model_validator
 
 from ionoscore_schema.benchmark import Storm
-from ionoscore_schema.common import Model, Name, Period, Split
+from ionoscore_schema.common import Model, Name, Period, Split, spelt
 
 GUARD_DAYS = 2
 """The whole days between blocks of different splits that keep their issue times 48 h apart."""
@@ -33,6 +33,11 @@ Several = Annotated[list[T], BeforeValidator(_as_list)]
 """A list, which people also write as its only item, or leave blank."""
 
 
+Product = Annotated[
+    str, StringConstraints(to_lower=True), spelt(r"\w{4}|\w{10}", "the start of its files' names: igsg, or IGS0OPSFIN")
+]
+
+
 class Days(Period):
     """Whole UTC days, both ends included. A single day may be written as its date."""
 
@@ -48,7 +53,7 @@ class Days(Period):
 class Block(Days):
     """The samples whose last target falls on these days."""
 
-    product: Annotated[str, StringConstraints(pattern=r"^(\w{4}|\w{10})$", to_lower=True)] | None = None
+    product: Product | None = None
     """Use only files of this product, by their standard names: `igsg`, `codg`, `IGS0OPSFIN` and so on."""
 
 

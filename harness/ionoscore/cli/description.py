@@ -4,8 +4,8 @@ from rich.text import Text
 
 from ionoscore.benchmark.census import census
 from ionoscore.benchmark.reader import Benchmark
-from ionoscore.cli.console import console, printable, table
-from ionoscore.errors import some
+from ionoscore.cli.console import console, table
+from ionoscore.errors import printable, some
 from ionoscore.science.activity import SOLAR_CLASSES
 from ionoscore.science.times import show
 

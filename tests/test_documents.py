@@ -1,0 +1,36 @@
+import pytest
+
+from ionoscore import IonoscoreError, load_definition
+
+CLEAN = "name: Zoë\nsplits:\n  test:\n    - first: 2021-03-01\n      last: 2021-03-05\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [CLEAN.replace("\n", "\r\n\r\n").encode("utf-8-sig"), CLEAN.replace("  ", "\t").encode(), CLEAN.encode("utf-16")],
+    ids=["windows", "tabs", "utf-16"],
+)
+def test_yaml_as_people_save_it_reads_the_same(tmp_path, content):
+    (tmp_path / "clean.yaml").write_text(CLEAN, "utf-8")
+    (tmp_path / "saved.yaml").write_bytes(content)
+    assert load_definition(tmp_path / "saved.yaml") == load_definition(tmp_path / "clean.yaml")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("03-01", "02-30").encode(), "line 4.*2021-02-30"),
+        (f"{CLEAN}name: again\n".encode(), "line 6.*'name' stands twice"),
+        (f"{CLEAN}notes: [&a x, *a]\n".encode(), "line 6.*alias"),
+        (CLEAN.replace("Zoë", "a/b").encode(), "name: 'a/b' must be at most 64 letters"),
+        (f"{CLEAN}      product: final\n".encode(), "'final' must be the start of its files' names"),
+        (CLEAN.encode("latin-1"), "Save it as UTF-8"),
+        (b"", "must be lines of `key: value`"),
+        (b"#" * 1_000_001, "larger than the limit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_fault_in_yaml_is_named_with_its_place(tmp_path, content, message):
+    (tmp_path / "bad.yaml").write_bytes(content)
+    with pytest.raises(IonoscoreError, match=message):
+        load_definition(tmp_path / "bad.yaml")
