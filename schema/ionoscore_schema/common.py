@@ -23,8 +23,6 @@ def spelt(pattern: str, rule: str) -> AfterValidator:
 
 
 Name = Annotated[str, spelt(r"\w[\w .+-]{0,63}", "at most 64 letters, digits, spaces or . + -, with no sign first")]
-    str, spelt(r"\w[\w .+-]{0,63}", "at most 64 letters, digits, spaces or . + - _, not starting with a sign")
-]
 """The name of a benchmark or a set. It is safe as a file name."""
 
 
