@@ -3,9 +3,11 @@ import json
 import os
 import ssl
 import subprocess
+import sys
 import threading
 from datetime import date, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -190,6 +192,29 @@ def checkout(tmp_path, monkeypatch):
     (root / "README.md").write_text("Before\n<!-- leaderboard -->\n<!-- /leaderboard -->\nAfter\n")
     monkeypatch.chdir(root)
     return root
+
+
+@pytest.fixture(params=["full disk", "killed"])
+def stop_while_writing(request):
+    """Run a command until the kernel's limit on file size fails a write, or ends the process in the middle of it."""
+    pytest.importorskip("resource")
+    killed = request.param == "killed"
+
+    def run(room, *arguments):
+        script = f"""
+import resource, signal
+from ionoscore.cli import main
+signal.signal(signal.SIGXFSZ, signal.{"SIG_DFL" if killed else "SIG_IGN"})
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))
+main()"""
+        done = subprocess.run([sys.executable, "-B", "-c", script, *arguments], capture_output=True, text=True)
+        if killed:
+            assert done.returncode < 0 and list(Path().rglob(".*.partial"))
+        else:
+            assert done.returncode == 1 and done.stderr.startswith("Error: Could not write")
+
+    return run
 
 
 @pytest.fixture

@@ -3,8 +3,6 @@ import html
 import re
 import shlex
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import click
@@ -160,24 +158,13 @@ def test_failed_rebuild_leaves_the_old_table(cli, checkout, add_entry, message):
     assert outputs(checkout) == before
 
 
-@pytest.mark.parametrize("killed", [False, True], ids=["full disk", "killed"])
-def test_rebuild_stopped_while_writing_leaves_both_tables_and_a_rerun_succeeds(cli, checkout, add_entry, killed):
-    """The kernel's limit on file size fails the README's write, or ends the process there, after the CSV's."""
-    pytest.importorskip("resource")
+def test_stopped_rebuild_leaves_both_tables_and_a_rerun_succeeds(cli, checkout, add_entry, stop_while_writing):
     with (checkout / "README.md").open("a") as readme:
         readme.write("text\n" * 2000)
     cli("leaderboard")
     before = outputs(checkout)
     add_entry("a", WEATHER)
-    script = f"""
-import resource, signal
-from ionoscore.cli import main
-signal.signal(signal.SIGXFSZ, signal.{"SIG_DFL" if killed else "SIG_IGN"})
-resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
-main(["leaderboard"])"""
-    run = subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
-    assert run.returncode < 0 if killed else run.stderr.startswith("Error: Could not write")
+    stop_while_writing(5000, "leaderboard")  # in the README, after the CSV
     assert outputs(checkout) == before
     cli("leaderboard")
     assert b"made-up,test,1,a," in outputs(checkout)[0]

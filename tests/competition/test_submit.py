@@ -40,6 +40,18 @@ def test_periods_and_parameters_come_from_the_file(checkout, trial):
     assert submit(path).entry.tuned_on == trial.index.periods("valid")
 
 
+@pytest.mark.parametrize("image", [None, f"ghcr.io/a/b@sha256:{'a' * 64}"])
+def test_days_stated_by_hand_outlast_a_second_submit_of_the_same_forecasts(checkout, trial, image):
+    def write(parameters):
+        days = trial.index.periods("train")
+        return ionoscore.predict(lambda window: window.tec, trial, "a.h5", trained_on=days, parameters=parameters)
+
+    stated = submit(write(7), image=image, trained_on=["train", "1999-01-01..1999-12-31"], parameters=8).entry
+    assert len(stated.trained_on) == 2 and submit("a.h5").entry == stated
+    other = submit(write(9), image=image and image[:-1] + "b").entry
+    assert (other.trained_on, other.parameters) == (trial.index.periods("train"), 9)
+
+
 def test_same_days_under_two_keys_can_be_read_back(checkout, trial, forecasts):
     days = trial.index.periods("train")
     submission = submit(forecasts["plain"], trained_on=days, tuned_on=days)
@@ -80,6 +92,19 @@ def test_only_a_reference_may_leave_out_the_test_set(cli, checkout, trial):
 def test_bad_option_is_refused_and_writes_nothing(cli, checkout, forecasts, options, message):
     assert message in cli("submit", forecasts["plain"], *options, status=1).stderr
     assert sorted(path.name for path in checkout.rglob("*")) == ["README.md", "submissions"]
+
+
+@pytest.mark.parametrize("again", [False, True], ids=["first", "again"])
+def test_stopped_submit_leaves_the_entry_as_it_was(cli, checkout, forecasts, stop_while_writing, again):
+    ionoscore.evaluate(forecasts["plain"])  # so that no kernel is left to compile and cache
+    before = [submit(forecasts["plain"]).path.read_bytes()] if again else []
+    stop_while_writing(100, "submit", forecasts["plain"], "--note", "New.")
+    assert [path.read_bytes() for path in checkout.glob("submissions/*/[!.]*")] == before
+    cli("leaderboard")
+
+    cli("submit", forecasts["plain"], "--note", "New.")
+    [path] = checkout.glob("submissions/*/*")
+    assert read_entry(path.parent).note == "New."
 
 
 def test_nothing_is_written_through_a_link(cli, checkout, forecasts):

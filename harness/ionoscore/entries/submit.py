@@ -1,5 +1,6 @@
 """Prepare an entry's folder from a prediction file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -53,12 +54,17 @@ def submit(
         raise IonoscoreError("Give the file's URL or its image, not both. Only an image can be large.")
     evaluation = score(path, benchmark)
     record = make_record(evaluation)
-    place, data = describe(evaluation, root, folder, fields)
+    sha256 = sha256_of(evaluation.path) if evaluation.path.is_file() and not image else None
+
+    def unchanged(earlier: Entry) -> bool:
+        return earlier.source == (image or sha256) or bool(earlier.container and not (image or url))
+
+    place, data = describe(evaluation, root, folder, fields, unchanged)
     namesake = None
     if not (folder or fields.get("name")) and _is_taken(place):
         namesake, name = place.name, data["name"]
         number = next(n for n in count(2) if not _is_taken(place.with_name(f"{namesake}-{n}")))
-        place, data = describe(evaluation, root, f"{namesake}-{number}", fields)
+        place, data = describe(evaluation, root, f"{namesake}-{number}", fields, unchanged)
         if not (place / folders.ENTRY).exists():
             data["name"] = f"{name[: MAX_LABEL - 5]} {number}"
     if data.get("commands"):
@@ -73,10 +79,9 @@ def submit(
         data["container"] = {"image": image, "large": large}
     elif earlier_container and not url:
         data["container"] = earlier_container
-    elif evaluation.path.is_file():
-        pins = {"size": evaluation.path.stat().st_size, "sha256": sha256_of(evaluation.path)}
-        same = earlier_file and earlier_file["sha256"] == pins["sha256"]
-        data["predictions"] = {"url": url or (earlier_file["url"] if same else None), **pins}
+    elif sha256:
+        known = earlier_file["url"] if earlier_file and earlier_file["sha256"] == sha256 else None
+        data["predictions"] = {"url": url or known, "size": evaluation.path.stat().st_size, "sha256": sha256}
     entry = check(Entry, data, "The entry")
 
     require_eligible(entry, record)
@@ -89,9 +94,16 @@ def submit(
 
 
 def describe(
-    evaluation: Evaluation, root: StrPath, folder: str | None, fields: dict[str, Any]
+    evaluation: Evaluation,
+    root: StrPath,
+    folder: str | None,
+    fields: dict[str, Any],
+    unchanged: Callable[[Entry], bool] = lambda earlier: False,
 ) -> tuple[Path, dict[str, Any]]:
-    """An entry's folder and unchecked content: `fields`, over what the file says, over what the folder holds."""
+    """An entry's folder and unchecked content: `fields`, over what the file says, over what the folder holds.
+
+    Where the folder's entry is of `unchanged` forecasts, the file has had its say and only fills in what is empty.
+    """
     header, benchmark = evaluation.header, evaluation.benchmark
     given = {key: value for key, value in fields.items() if value not in (None, (), {})}
     splits: dict[str, list[Period]] = {split: benchmark.index.periods(split) for split in benchmark.index.splits}
@@ -105,7 +117,10 @@ def describe(
     name = given.get("name") or printable(evaluation.scores.model)[:MAX_LABEL]
     root = folders.find_root(root, required=False)
     place = folders.entry_folder(root, folder or folders.folder_name(name, benchmark.name))
-    earlier = folders.read_entry(place).model_dump() if (place / folders.ENTRY).exists() else {}
+    entry = folders.read_entry(place) if (place / folders.ENTRY).exists() else None
+    earlier = entry.model_dump() if entry else {}
+    if entry and unchanged(entry):
+        said = {key: value for key, value in said.items() if earlier[key] is None}
     # That the file names no period does not take back those that were stated by hand.
     said = {key: value for key, value in said.items() if value != [] or not earlier.get(key)}
     return place, {"name": name} | earlier | said | {"benchmark": benchmark.name} | given
