@@ -133,6 +133,21 @@ def test_two_rebuilds_racing_lose_neither_entry(project, forecasts, cli, tmp_pat
     assert "up to date" in cli("maintain", "publish", tmp_path / "plain").stdout
 
 
+def test_withdrawal_that_crosses_with_its_record_stops_no_rebuild(project, forecasts, fork):
+    project.merge(project.push(fork))
+    leaving = project.clone()
+    shutil.rmtree(leaving / "submissions/plain-trial")
+    head = project.push(leaving)
+    project.check(head, "withdrawn")
+    assert list(project.rebuild()) == ["plain"]
+    project.merge(head)  # The record is newer than the pull request, so it stays behind.
+
+    other = project.push(project.fork(forecasts["high"]))
+    project.check(other, "passed")
+    assert list(project.rebuild(project.merge(other))) == ["high"]
+    assert not (project.clone() / "submissions/plain-trial").exists()
+
+
 def test_late_record_of_replaced_forecasts_is_not_published(project, forecasts, fork, cli, tmp_path):
     project.merge(project.push(fork))
     project.clone()

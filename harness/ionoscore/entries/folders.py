@@ -48,9 +48,10 @@ def entry_folder(root: Path, name: str) -> Path:
 
 
 def entry_folders(root: Path) -> list[Path]:
-    """Every folder with something in it, by name. Git keeps no empty folder, and hidden files are not entries."""
+    """Every folder with something in it, by name. Hidden files do not count, nor does a withdrawn entry's record."""
     paths = sorted(_not_linked(path) for path in (root / SUBMISSIONS).glob("[!.]*"))
-    return [entry_folder(root, path.name) for path in paths if path.is_dir() and any(path.glob("[!.]*"))]
+    filled = (path for path in paths if any(each.name != RECORD for each in path.glob("[!.]*")))
+    return [entry_folder(root, path.name) for path in filled]
 
 
 def read_entry(folder: Path) -> Entry:

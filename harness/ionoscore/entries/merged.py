@@ -67,6 +67,9 @@ def _commit_records(tree: Path, records: Path) -> str | None:
         # An entry that changed since it was scored gets no record here; the run for that change scores it.
         if entry.source and (record := folders.read_record(records / folder.name, entry)):
             folders.write_record(folder, record)
+    for path in list(tree.glob(f"{folders.SUBMISSIONS}/*/{folders.RECORD}")):
+        if not path.with_name(folders.ENTRY).exists():  # withdrawn while it was being scored
+            path.unlink()
     build_leaderboard(tree)
     git(tree, "add", "--all")
     if not git(tree, "status", "--porcelain"):

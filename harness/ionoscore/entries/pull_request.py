@@ -98,10 +98,7 @@ def _only_entry(root: Path, changes: list[Change]) -> tuple[Path, Change]:
             problems.append(f"{change.path!r} is a symbolic link or a submodule. Commit a plain file.")
     if problems:
         raise listed("The pull request", problems[:20])
-    folder = folders.entry_folder(root, name)
-    if entries[0].deleted and (folder / RECORD).exists() and len(changes) == 1:
-        raise IonoscoreError(f"To withdraw the entry, delete its {RECORD} too.")
-    return folder, entries[0]
+    return folders.entry_folder(root, name), entries[0]
 
 
 def _require_owner(folder: Path, author: str) -> None:
