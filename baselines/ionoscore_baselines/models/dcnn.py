@@ -14,7 +14,7 @@ from ionoscore_baselines.models.layers import Recurrent
 def lstm(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
     """The next hidden and cell state, with channels last."""
     if gates.is_cpu and not torch.compiler.is_compiling():
-        return _CpuLstm.apply(gates, cell)
+        return _CpuLstm.apply(gates, cell)  # type: ignore[no-untyped-call]
     admit, forget, emit, candidate = gates.chunk(4, dim=-1)
     cell = forget.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
     return (emit.sigmoid() * cell.tanh()).to(gates.dtype), cell
@@ -75,7 +75,8 @@ class Step(nn.Module):
     def forward(self, x: Tensor, state: list[Tensor], given: bool) -> tuple[Tensor, list[Tensor]]:
         after: list[Tensor] = []
         for conv, hidden, cell in zip(self.gates, state[::2], state[1::2], strict=True):
-            weight = conv.weight
+            assert isinstance(conv, nn.Conv2d)
+            weight: Tensor = conv.weight
             if after:
                 x = x.relu()
             elif given and len(x) == 1:

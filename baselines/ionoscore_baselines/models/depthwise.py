@@ -16,7 +16,8 @@ class Depthwise(nn.Conv2d):
     def forward(self, input: Tensor) -> Tensor:
         if not input.is_cpu or self.kernel_size[0] <= 3:
             return super().forward(input)
-        return _Wide.apply(input, self.weight.to(input.dtype), self.get_parameter("bias"), self.dilation[0])
+        weight = self.weight.to(input.dtype)
+        return _Wide.apply(input, weight, self.bias, self.dilation[0])  # type: ignore[no-untyped-call]
 
 
 def _convolve(x: Tensor, weight: Tensor, bias: Tensor | None, dilation: int) -> Tensor:

@@ -73,7 +73,7 @@ class SimVPv2(Model):
         self.encoder = nn.Sequential(Stage(channels), Stage(down=2), Stage(), Stage(down=2))
         self.decoder = nn.Sequential(Stage(up=2), Stage(), Stage(up=2), Stage())
         self.readout = nn.Conv2d(WIDTH, channels, 1)
-        self.translator = nn.Sequential(*(Block(*widths[n : n + 2], drop_rate * (1 - n / 3)) for n in range(4)))
+        self.translator = nn.Sequential(*(Block(widths[n], widths[n + 1], drop_rate * (1 - n / 3)) for n in range(4)))
         self.head = nn.Linear(channels, 1)
 
     def forward(self, inputs: Inputs) -> Tensor:

@@ -83,7 +83,7 @@ class RunFolder:
         axes = figure.subplots()
         for label, column in losses.dropna(axis="columns").items():
             axes.plot(column, marker="o", label=str(label).replace("_", " "))
-        yscale = "log" if losses.max(axis=None) > 10 * losses.min(axis=None) > 0 else "linear"
+        yscale = "log" if max(axes.dataLim.intervaly) > 10 * min(axes.dataLim.intervaly) > 0 else "linear"
         axes.set(xlabel=str(losses.index.name).replace("_", " "), ylabel="loss", xscale=xscale, yscale=yscale)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter("{x:g}")

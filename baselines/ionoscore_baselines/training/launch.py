@@ -114,8 +114,9 @@ def _spawned(
     torch.set_num_threads(max(1, min(torch.get_num_threads(), usable_cores() // processes)))
     if talkative:
         report_to_stderr()
+    meeting = distributed.FileStore(store, processes)  # type: ignore[attr-defined]
     try:
-        _join(job, rank, processes, store=distributed.FileStore(store, processes), rank=rank, world_size=processes)
+        _join(job, rank, processes, store=meeting, rank=rank, world_size=processes)
     except (IonoscoreError, OSError) as error:
         errors.put(error)
 
