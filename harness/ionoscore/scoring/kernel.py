@@ -22,9 +22,9 @@ CELLS = ROWS * WIDTH
 SIDE = 7
 AREA = SIDE * SIDE
 CORNERS = (ROWS - SIDE + 1) * WIDTH
-"""Cells with enough rows below them to be a window's top left corner. The last six of each row wrap and are masked."""
+"""Cells with enough rows below them to be a window's top left corner. The last six of each row wrap, or read the
+zeros after the map, and are masked."""
 WINDOWS = (ROWS - SIDE + 1) * (WIDTH - SIDE + 1)
-LAST_CORNER = CORNERS - SIDE + 1
 COLUMN = np.tile(np.arange(WIDTH, dtype=np.int32), ROWS)
 INSIDE = (COLUMN <= WIDTH - SIDE).astype(np.float32)
 
@@ -82,7 +82,7 @@ def _true_windows(x: Flat, wide: NDArray[np.floating], mean_x: Flat, variance_x:
             s += value
             ss += value * value
         sums[i], squares[i] = s, ss
-    for i in range(LAST_CORNER):
+    for i in range(CORNERS):
         s = ss = 0.0
         for k in range(SIDE):
             s += sums[i + k]
@@ -97,7 +97,7 @@ def _ssim(
 ) -> float:
     c1, c2 = f32((0.01 * span) ** 2), f32((0.03 * span) ** 2)
     lost = f32(0)
-    for i in range(LAST_CORNER):
+    for i in range(CORNERS):
         s = ss = sx = f32(0)
         for k in range(SIDE):
             s += sum_d[i + k]
