@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-import sys
 
 import h5py
 import pytest
@@ -117,18 +116,19 @@ def test_truth_with_noise_is_held_until_a_maintainer_releases_it(project, foreca
 
 def test_two_rebuilds_racing_lose_neither_entry(project, forecasts, cli, tmp_path):
     heads = {name: project.push(project.fork(forecasts[name])) for name in ("high", "plain")}
-    runners = {}
     for name, head in heads.items():
         project.merge(head)
-        runners[name] = project.clone()
+        project.clone()
         cli("maintain", "score", f"{name}-trial", "--output", tmp_path / name)
 
-    # The other runner pushes at the worst moment: after this one has committed, and before it pushes.
-    hook = runners["plain"] / ".git/hooks/pre-push"
-    other = f"cd '{runners['high']}' && '{sys.executable}' -m ionoscore maintain publish '{tmp_path / 'high'}'"
-    hook.write_text(f"#!/bin/sh\nrm '{hook}'\n{other}\n")
+    # The other runner's commit reaches main at the worst moment: after this one has committed, and before it pushes.
+    project.git(project.origin, "branch", "other", "main")
+    cli("maintain", "publish", tmp_path / "high", "--branch", "other")
+    hook = project.clone() / ".git/hooks/pre-push"
+    hook.write_text(f"#!/bin/sh\nrm '{hook}'\ngit --git-dir '{project.origin}' update-ref refs/heads/main other\n")
     hook.chmod(0o755)
     cli("maintain", "publish", tmp_path / "plain")
+    assert project.git(project.origin, "rev-parse", "main^") == project.git(project.origin, "rev-parse", "other")
     assert {name: row["rank"] for name, row in project.rows().items()} == {"plain": "1", "high": "2"}
     assert "up to date" in cli("maintain", "publish", tmp_path / "plain").stdout
 
