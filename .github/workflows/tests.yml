@@ -20,9 +20,14 @@ jobs:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
           persist-credentials: false
+      - uses: docker://rhysd/actionlint:1.7.7@sha256:887a259a5a534f3c4f36cb02dca341673c6089431057242cdc931e9f133147e9
       - uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
         with:
           python-version: "3.11"
+      - run: make dev
+        env:
+          # PyPI's torch brings gigabytes of CUDA. Offered both, pip takes the same release's +cpu build.
+          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
       - run: make test
         env:
           IONOSCORE_TEST_ENGINE: unix:///var/run/docker.sock
