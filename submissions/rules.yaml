@@ -5,8 +5,10 @@ benchmarks:
   ionobench-chronological: {}
   starter: {fingerprint: "01168d871f405333"}
 
+# Each service, and then where its downloads redirect to. Hugging Face lists its own at /.well-known/meta.json.
 hosts:
   - huggingface.co
+  - hf.co
   - "*.huggingface.co"
   - "*.hf.co"
   - zenodo.org
