@@ -94,7 +94,7 @@ def test_a_breach_of_the_protocol_is_named(local, run, output, source, cause):
 
 def test_a_log_cannot_drive_the_terminal_or_start_a_line(local, run):
     error = run(local(r"print('\x1b]0;title\x07 a\r::error::b\u2028c')"), status=1).stderr
-    assert error.splitlines()[2:] == ["  | ?]0;title? a", "  | ::error::b?c"]
+    assert error.splitlines()[2:] == ["  |  ]0;title  a", "  | ::error::b c"]
 
 
 def test_the_children_of_a_local_entry_end_with_it(local, run, tmp_path):

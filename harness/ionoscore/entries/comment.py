@@ -8,7 +8,7 @@ import requests
 from pydantic import ValidationError
 
 from ionoscore.documents import problems_of
-from ionoscore.errors import IonoscoreError, listed
+from ionoscore.errors import IonoscoreError, listed, printable
 from ionoscore.leaderboard.markdown import as_text, grid, number
 from ionoscore_schema.competition import Verdict
 
@@ -85,5 +85,5 @@ def post_comment(verdict: Verdict, pull: int, *, api: str, repository: str, toke
 
 def inert(text: str) -> str:
     """No end of the code fence, no terminal control, and nothing that a runner's log takes for a command."""
-    shown = re.sub(r"[^\n -~\xa0-\U0010ffff]", " ", text).replace("```", "'''")
+    shown = "\n".join(map(printable, text.split("\n"))).replace("```", "'''")
     return re.sub(r"(?<=:)(?=:)|(?<=#)(?=#\[)", " ", shown)

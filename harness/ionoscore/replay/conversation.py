@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import numpy as np
 from pydantic import ValidationError
 
-from ionoscore.errors import IonoscoreError
+from ionoscore.errors import IonoscoreError, printable
 from ionoscore.replay import protocol
 from ionoscore.replay.limits import START_TIMEOUTS
-from ionoscore.replay.pipes import EntryError, Pipes, printable
+from ionoscore.replay.pipes import EntryError, Pipes
 from ionoscore.science.grid import Maps
 from ionoscore.science.times import show
 from ionoscore.science.window import FORECAST_SHAPE, Window, checked_forecast
@@ -50,12 +50,12 @@ class Conversation:
         except ValidationError as error:
             problem = error.errors()[0]
             cause = ": ".join([*map(str, problem["loc"]), problem["msg"]])
-            raise EntryError(f"described itself wrongly in its greeting. {printable(cause.encode())}.") from None
+            raise EntryError(f"described itself wrongly in its greeting. {printable(cause)}.") from None
 
     def _read_heading(self, issue_time: np.datetime64) -> None:
         line = self._pipes.line().rstrip()
         if line.startswith(b"error "):
-            raise EntryError(f"reported an error. {' '.join(printable(line[6:1000]).split())}")
+            raise EntryError(f"reported an error. {printable(line[6:1000].decode(errors='replace'))}")
         if not (found := re.fullmatch(rb"forecast (-?\d{1,20}) (\d{1,20})", line)):
             raise EntryError(
                 f"sent {line[:60]!r} in place of the line `forecast TIME BYTES`. "

@@ -1,5 +1,6 @@
 """Bytes to and from a running entry, which can neither block this side nor fill its memory."""
 
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from queue import Empty, Queue, SimpleQueue
 from threading import Thread
 
-from ionoscore.errors import IonoscoreError
+from ionoscore.errors import IonoscoreError, printable
 from ionoscore.replay.limits import LOG_BYTES
 
 STDOUT, STDERR, ENDING = 1, 2, 3
@@ -77,7 +78,7 @@ class Pipes:
         self._tail = (self._tail + text)[-TAIL_BYTES:]
         self._logged += len(text)
         if self._show_log:
-            sys.stderr.write(printable(text))
+            sys.stderr.write("\n".join(_log_lines(text)))
         if self._logged > LOG_BYTES:
             raise EntryError(f"printed more than the limit of {LOG_BYTES >> 20} MiB of output without answering.")
 
@@ -95,7 +96,7 @@ class Pipes:
         with suppress(EntryError, TimeoutError):
             while True:
                 self._receive()
-        return printable(self._tail).strip("\n").splitlines()[-TAIL_LINES:]
+        return _log_lines(tail)[-TAIL_LINES:] if (tail := self._tail.strip(b"\r\n")) else []
 
     def close(self) -> None:
         self._closed = True
@@ -140,7 +141,5 @@ class Pipes:
             self._incoming.put(None)
 
 
-def printable(text: bytes) -> str:
-    """An entry's words without the control characters that would let it drive a terminal."""
-    decoded = text.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-    return "".join(letter if letter.isprintable() or letter in "\n\t" else "?" for letter in decoded)
+def _log_lines(log: bytes) -> list[str]:
+    return [printable(line.decode(errors="replace")) for line in re.split(rb"\r\n?|\n", log)]

@@ -10,8 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ionoscore.benchmark.reader import Benchmark
-from ionoscore.cli.console import printable
-from ionoscore.errors import IonoscoreError
+from ionoscore.errors import IonoscoreError, printable
 from ionoscore.report.style import COLOURS, MARKERS, PERSISTENCE, new_figure
 from ionoscore.science.times import Times, hour_of_day
 from ionoscore.scoring.detail import Residuals

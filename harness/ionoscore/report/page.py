@@ -7,8 +7,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from ionoscore.cli.console import printable
-from ionoscore.errors import IonoscoreError
+from ionoscore.errors import IonoscoreError, printable
 from ionoscore.files import StrPath, write_text
 from ionoscore.report import figures, tables
 from ionoscore.report.figures.storm import draw_storm, strongest_first
