@@ -1,6 +1,5 @@
 """What the report and the site share: the templates' environment, and how a number is written."""
 
-import math
 from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -17,11 +16,11 @@ def number(value: float | None, style: str = ".3f") -> str:
     return text.replace("-", "−") if any(digit in text for digit in "123456789") else text.lstrip("+-")
 
 
-def bounds(interval: Interval | None, style: str = ".3f", lowest: float = -math.inf) -> str:
-    """The ends of an interval, if it has any, kept to what the quantity can be."""
+def bounds(interval: Interval | None, style: str = ".3f") -> str:
+    """The ends of an interval, if it has any."""
     if interval is None or interval.low is None:
         return ""
-    return f"{number(max(interval.low, lowest), style)} to {number(interval.high, style)}"
+    return f"{number(interval.low, style)} to {number(interval.high, style)}"
 
 
 def slice_name(name: str) -> str:

@@ -40,5 +40,5 @@ def columns_of(table: Table) -> list[Column]:
 def interval_span(table: Table) -> tuple[float, float] | None:
     """The axis on which a table's RMSE intervals are drawn, if it has any."""
     intervals = [row.rmse_interval for row in table.rows if row.rmse_interval]
-    ends = [max(0, end) for interval in intervals for end in (interval.low, interval.high) if end is not None]
+    ends = [end for interval in intervals for end in (interval.low, interval.high) if end is not None]
     return (min(ends), max(ends)) if ends else None
