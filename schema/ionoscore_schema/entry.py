@@ -10,6 +10,7 @@ from ionoscore_schema.common import Model, Name, Period
 
 T = TypeVar("T")
 MAX_LABEL = 80
+MAX_PERIODS = 200
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -55,7 +56,7 @@ def _matching(pattern: str, description: str) -> AfterValidator:
 
 Several = Annotated[list[T], Field(max_length=200), BeforeValidator(_as_list)]
 """A list, or its only item."""
-Periods = Annotated[list[Period], Field(max_length=200), BeforeValidator(_as_periods)]
+Periods = Annotated[list[Period], Field(max_length=MAX_PERIODS), BeforeValidator(_as_periods)]
 Label = Annotated[str, StringConstraints(max_length=MAX_LABEL), BeforeValidator(_as_typed), AfterValidator(_one_line)]
 Sentence = Annotated[str, StringConstraints(max_length=500), BeforeValidator(_as_typed), AfterValidator(_one_line)]
 Url = Annotated[

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from pathlib import Path
 
 import h5py
 import pytest
@@ -237,6 +238,15 @@ def test_unlisted_host_is_never_contacted(project, fork, entry, serve, url):
     edit(entry, predictions=pinned(url.format(other=other.host, listed=project.host.host), b"x"))
     project.check(project.push(fork), "invalid")
     assert other.seen == project.host.seen == []
+
+
+def test_file_whose_periods_would_swell_its_record_past_reading_is_refused(project, fork, entry, forecasts, tmp_path):
+    path = Path(shutil.copy(forecasts["plain"], tmp_path))
+    with h5py.File(path, "r+") as file:
+        file.attrs["trained_on"] = json.dumps([{"first": "1999-01-01", "last": "1999-01-02"}] * 50_000)
+    project.host.routes["/plain.h5"] = path.read_bytes()
+    edit(entry, predictions=pinned(f"{project.host.url}/plain.h5", path.read_bytes()))
+    assert "50,000 periods" in project.check(project.push(fork), "invalid")["details"]
 
 
 def test_file_that_links_to_the_truth_is_refused(project, fork, entry, forecasts, trial, tmp_path):

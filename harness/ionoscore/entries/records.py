@@ -9,7 +9,7 @@ from ionoscore.errors import IonoscoreError
 from ionoscore.science.times import valid_times
 from ionoscore.scoring.evaluate import Evaluation
 from ionoscore.scoring.intervals import day_sums
-from ionoscore_schema.entry import Entry
+from ionoscore_schema.entry import MAX_PERIODS, Entry
 from ionoscore_schema.record import DaySums, Figures, Record, SetRecord
 
 
@@ -31,6 +31,11 @@ def require_eligible(entry: Entry, record: Record) -> None:
         raise IonoscoreError(
             f"The forecasts do not cover the test set of {record.benchmark}, as an entry must. "
             "`ionoscore validate` shows what is missing."
+        )
+    if len(record.fitted_on) > 2 * MAX_PERIODS:  # They go into the record, which must stay small enough to be read.
+        raise IonoscoreError(
+            f"The prediction file names {len(record.fitted_on):,} periods of training and tuning, past the limit of "
+            f"{2 * MAX_PERIODS}. Join those that follow each other."
         )
     tested = [days for scores in record.sets.values() if not scores.validation for days in scores.target_days]
     for who, periods in (("The entry", entry.fitted_on), ("The prediction file", record.fitted_on)):
