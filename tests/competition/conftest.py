@@ -145,7 +145,7 @@ class Project:
     def check(self, head, outcome, author="entrant"):
         """Run the pull request's check, require its outcome, and give the verdict."""
         verdict = self.clone() / "verdict.json"
-        status = 0 if outcome in ("passed", "withdrawn", "no_entry") else 1
+        status = 0 if outcome in ("passed", "needs_replay", "withdrawn", "no_entry") else 1
         self.cli("maintain", "check", "--head", head, "--author", author, "--verdict", verdict, status=status)
         content = json.loads(verdict.read_text())
         assert content["outcome"] == outcome, content

@@ -38,7 +38,7 @@ def check(head: str, author: str, verdict_path: Path | None) -> None:
     if verdict_path:
         write_text(verdict_path, verdict.model_dump_json() + "\n")
     click.echo(as_comment(verdict))
-    if verdict.outcome not in ("passed", "withdrawn", "no_entry"):
+    if verdict.outcome not in ("passed", "needs_replay", "withdrawn", "no_entry"):
         raise SystemExit(1)
 
 
