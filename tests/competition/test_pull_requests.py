@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 import ionoscore
+from ionoscore.entries.merged import due_for_scoring
 
 
 def edit(path, **changes):
@@ -147,6 +148,15 @@ def test_withdrawal_that_crosses_with_its_record_stops_no_rebuild(project, forec
     project.check(other, "passed")
     assert list(project.rebuild(project.merge(other))) == ["high"]
     assert not (project.clone() / "submissions/plain-trial").exists()
+
+
+def test_slow_or_failing_entry_does_not_hold_up_newer_ones(project, forecasts):
+    project.set_rules(registries=["registry.invalid"])
+    image = ["--image", f"registry.invalid/a@sha256:{'a' * 64}"]
+    for folder, options in (("a", []), ("b", image)):
+        project.merge(project.push(project.fork(forecasts["plain"], "--folder", folder, *options)))
+    before = project.merge(project.push(project.fork(forecasts["high"], "--folder", "c")))
+    assert [folder.name for folder in due_for_scoring(project.clone(), before)] == ["c", "a", "b"]
 
 
 def test_late_record_of_replaced_forecasts_is_not_published(project, forecasts, fork, cli, tmp_path):

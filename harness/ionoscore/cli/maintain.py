@@ -137,7 +137,7 @@ def _each(entries: list[Path], work: Callable[[Path], None]) -> None:
         try:
             work(folder)
             click.echo(f"Scored {folder.name}.")
-        except IonoscoreError as error:
+        except (IonoscoreError, OSError) as error:
             failed.append(folder.name)
             click.echo(f"{folder.name}: {inert(str(error))}", err=True)
     if failed:

@@ -15,7 +15,10 @@ PUSH_ATTEMPTS = 10
 
 
 def due_for_scoring(root: Path, since: str | None = None) -> list[Path]:
-    """The entries that a runner can score and that have no record, or whose folder changed after the commit `since`."""
+    """The entries that a runner can score and that have no record, or whose folder changed after the commit `since`.
+
+    Files come before containers, and new entries before earlier failures, since one replay can use up a job's time.
+    """
     changed: list[str] = []
     if since and since.strip("0"):  # A branch's first push comes "after" forty zeros.
         changed = git(root, "diff", "--name-only", "--end-of-options", since, "HEAD", "--").splitlines()
@@ -25,8 +28,8 @@ def due_for_scoring(root: Path, since: str | None = None) -> list[Path]:
         touched = any(path.startswith(f"{folders.SUBMISSIONS}/{folder.name}/") for path in changed)
         by_hand = entry.commands or (entry.container and entry.container.large)
         if not by_hand and (touched or not folders.read_record(folder, entry)):
-            due.append(folder)
-    return due
+            due.append((bool(entry.container), not touched, folder))
+    return [folder for *_, folder in sorted(due)]
 
 
 def score_entry(folder: Path, output: Path | None = None, limits: Limits | None = None) -> None:
