@@ -177,7 +177,8 @@ def test_second_of_two_entries_racing_for_one_folder_is_told_so(project, forecas
 
 
 @pytest.mark.parametrize(
-    ("file", "name", "message"), [("high", "PLAIN", "already has the name"), ("plain", "Mine", "these very forecasts")]
+    ("file", "name", "message"),
+    [("high", "PLA\u200bIN", "already has the name"), ("plain", "Mine", "these very forecasts")],
 )
 def test_taking_another_entrys_name_or_file_is_refused(project, forecasts, fork, file, name, message):
     project.merge(project.push(fork))

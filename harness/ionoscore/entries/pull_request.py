@@ -122,7 +122,7 @@ def _read_entry(root: Path, change: Change) -> Entry:
 
 def _require_original(root: Path, folder: Path, entry: Entry) -> None:
     def plain(name: str) -> str:
-        return unicodedata.normalize("NFKC", name).casefold()
+        return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name).casefold()))
 
     for place in folders.entry_folders(root):
         other = folders.read_entry(place)
