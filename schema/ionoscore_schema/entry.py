@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, StringConstraints, model_validator
 
-from ionoscore_schema.common import Model, Name, Period
+from ionoscore_schema.common import Model, Name, Period, spelt
 
 T = TypeVar("T")
 MAX_LABEL = 80
@@ -45,15 +45,6 @@ def _as_typed(value: Any) -> Any:
     return value
 
 
-def _matching(pattern: str, description: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise ValueError(f"must be {description}")
-        return text
-
-    return AfterValidator(check)
-
-
 Several = Annotated[list[T], Field(max_length=200), BeforeValidator(_as_list)]
 """A list, or its only item."""
 Periods = Annotated[list[Period], Field(max_length=MAX_PERIODS), BeforeValidator(_as_periods)]
@@ -62,13 +53,13 @@ Sentence = Annotated[str, StringConstraints(max_length=500), BeforeValidator(_as
 Url = Annotated[
     str,
     StringConstraints(max_length=1000),
-    _matching(r"https://[A-Za-z0-9.:-]+([/?#][!-~]*)?", "an https:// address with no login, and no space or accent"),
+    spelt(r"https://[A-Za-z0-9.:-]+([/?#][!-~]*)?", "an https:// address with no login, and no space or accent"),
 ]
-Sha256 = Annotated[str, AfterValidator(str.lower), _matching("[0-9a-f]{64}", "64 hexadecimal digits")]
+Sha256 = Annotated[str, AfterValidator(str.lower), spelt("[0-9a-f]{64}", "64 hexadecimal digits")]
 Image = Annotated[
-    str, _matching(r"[a-z0-9][\w.:/-]{0,250}@sha256:[0-9a-f]{64}", "an image by digest: REGISTRY/NAME@sha256:DIGEST")
+    str, spelt(r"[a-z0-9][\w.:/-]{0,250}@sha256:[0-9a-f]{64}", "an image by digest: REGISTRY/NAME@sha256:DIGEST")
 ]
-Login = Annotated[str, AfterValidator(lambda text: text.removeprefix("@")), _matching(r"[\w-]{1,39}", "a GitHub login")]
+Login = Annotated[str, AfterValidator(lambda text: text.removeprefix("@")), spelt(r"[\w-]{1,39}", "a GitHub login")]
 Provenance = Literal["reference", "file", "container"]
 
 
