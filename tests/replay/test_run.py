@@ -183,3 +183,10 @@ def test_init_overwrites_nothing(cli, tmp_path):
     (tmp_path / "Dockerfile").write_text("mine")
     assert "Dockerfile already exists" in cli("init", tmp_path, status=1).stderr
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("Dockerfile", "mine")]
+
+
+def test_the_output_never_replaces_the_entrys_script(cli, tiny, tmp_path):
+    (script := tmp_path / "model.py").write_text(source := "import ionoscore; ionoscore.serve(lambda w: w.tec)")
+    command = shlex.join([sys.executable, str(script)])
+    assert "part of the command" in cli("run", "--command", command, "-b", "tiny", "-o", script, status=1).stderr
+    assert script.read_text() == source

@@ -1,6 +1,7 @@
 """Replay a benchmark in time order, releasing each window only when the forecast before it is in."""
 
 import hashlib
+import os
 import random
 import signal
 import socket
@@ -75,6 +76,8 @@ def run(
     windows = benchmark.windows(sets, targets=False)
     if output == benchmark.path or (output.exists() and not output.is_file()):
         raise IonoscoreError(f"{path} is a folder, a device or the benchmark itself. Give the name of a file to write.")
+    if not isinstance(entry, str) and str(output) in map(os.path.realpath, entry):
+        raise IonoscoreError(f"{path} is part of the command. Give the name of another file to write.")
     if model and len(model) > 200:
         raise IonoscoreError("The model's name is longer than 200 characters. Shorten it.")
     program = _entry(entry, limits, output, pull=pull, engine=engine)
