@@ -225,6 +225,10 @@ def test_remake_runs_no_other_program(cli, add_entry):
     assert "cannot be remade" in cli("maintain", "remake", "submissions/odd", status=1).stderr
 
 
+def test_scoring_a_reference_points_to_remake(cli, add_entry):
+    assert "maintain remake" in cli("maintain", "score", add_entry("ours", [3]), status=1).stderr
+
+
 def test_checkpoint_is_chosen_from_its_folders_listing(cli, serve, tmp_path):
     hub, path = serve(), tmp_path / "weights.pth"
     hub.routes = {"/run/files.json": json.dumps(["a.pth", "b.pth"]).encode(), "/run/my%20best.pth": b"weights"}

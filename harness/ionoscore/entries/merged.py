@@ -34,7 +34,10 @@ def due_for_scoring(root: Path, since: str | None = None) -> list[Path]:
 
 def score_entry(folder: Path, output: Path | None = None, limits: Limits | None = None) -> None:
     """Write an entry's record beside it, or in a folder of the same name under `output`."""
-    record = judge(folders.read_entry(folder), folders.read_rules(folder.parents[1]), limits)
+    entry = folders.read_entry(folder)
+    if entry.commands:
+        raise IonoscoreError("It is a reference, which has no address. Score it with `ionoscore maintain remake`.")
+    record = judge(entry, folders.read_rules(folder.parents[1]), limits)
     folders.write_record(output / folder.name if output else folder, record)
 
 
