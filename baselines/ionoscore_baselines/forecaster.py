@@ -118,6 +118,8 @@ def predict(
     packed: bool = False,
 ) -> Path:
     """Write a checkpoint's prediction file. A `.pth` is taken to be fitted to `benchmark`, or to `trained_on`."""
+    if Path(path).suffix.lower() in (".safetensors", *PUBLISHED_SUFFIXES):
+        raise IonoscoreError(f"{path} is the name of a checkpoint. Give the prediction file another, such as preds.h5.")
     benchmark = open_benchmark(benchmark)
     sets = [sets] if isinstance(sets, str) else list(sets)
     long_job = len(benchmark.index.issue_times(sets)) >= 10_000

@@ -138,3 +138,8 @@ def test_checkpoint_that_is_damaged_or_does_not_fit_is_refused(run, tiny, tmp_pa
     for arguments, message in cases:
         assert message in cli("predict", *arguments, "-b", "tiny", "-o", tmp_path / "p.h5", status=1).stderr
         assert not (tmp_path / "p.h5").exists()
+
+
+def test_predictions_are_not_written_over_a_checkpoint(run, tiny, cli):
+    assert "name of a checkpoint" in cli("predict", run, "-b", "tiny", "-o", run, status=1).stderr
+    assert Checkpoint.load(run).header.model == "simvpv2"

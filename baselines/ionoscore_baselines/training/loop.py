@@ -154,7 +154,7 @@ class Loop:
         self._advance(finished=self.learner.fits_directly or self.schedule.is_over(self.progress))
         self._say(
             f"Step {record.step:,}, epoch {record.epoch:.2f}, {record.seconds:,.0f} s: loss {record.train_loss:.4g}"
-            + (f", validation loss {loss:.4g}, RMSE {rmse:.3f} TECU on {count:,} samples" if count else "")
+            + (f", validation {loss:.4g} ({rmse:.3f} TECU)" if count else "")
         )
 
     def _save(self, validated: bool) -> None:
