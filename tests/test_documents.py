@@ -25,6 +25,10 @@ def test_yaml_as_people_save_it_reads_the_same(tmp_path, content):
         (CLEAN.replace("Zoë", "a/b").encode(), "name: 'a/b' must be at most 64 letters"),
         (f"{CLEAN}      product: final\n".encode(), "'final' must be the start of its files' names"),
         (CLEAN.encode("latin-1"), "Save it as UTF-8"),
+        (f"{CLEAN}notes: !!bool x\n".encode(), "line 6.*tag"),
+        (f"{CLEAN}<<: {{name: other}}\n".encode(), "line 6.*merge"),
+        (f"{CLEAN}notes: {'[' * 50}{']' * 50}".encode(), "nested deeper"),
+        (CLEAN.replace("2021-03-01", "01/03/2021").encode(), "YYYY-MM-DD"),
         (b"", "must be lines of `key: value`"),
         (b"#" * 1_000_001, "larger than the limit"),
     ],
@@ -34,3 +38,9 @@ def test_a_fault_in_yaml_is_named_with_its_place(tmp_path, content, message):
     (tmp_path / "bad.yaml").write_bytes(content)
     with pytest.raises(IonoscoreError, match=message):
         load_definition(tmp_path / "bad.yaml")
+
+
+def test_leading_zeros_are_not_octal(tmp_path):
+    (tmp_path / "zeros.yaml").write_text(CLEAN.replace("Zoë", "007") + "ssim_range: 0100\n")
+    definition = load_definition(tmp_path / "zeros.yaml")
+    assert (definition.name, definition.ssim_range) == ("007", 100)

@@ -1,5 +1,6 @@
 """YAML files as pydantic models, with errors that name the place."""
 
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,11 +12,11 @@ from ionoscore.files import StrPath, write_text
 
 M = TypeVar("M", bound=BaseModel)
 MAX_BYTES = 1_000_000
-
-
+MAX_DEPTH = 20
 WORDING = {
     "extra_forbidden": "unknown key; check its spelling",
     "missing": "is required",
+    "date_from_datetime_parsing": "must be a real date, written YYYY-MM-DD",
     "model_type": "must be lines of `key: value`",
 }
 
@@ -44,23 +45,34 @@ class _Loader(yaml.SafeLoader):
         self.buffer = self.buffer.expandtabs(2)
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):
-            raise yaml.MarkedYAMLError(None, None, "write the value out in place of this alias", self.get_mark())
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if isinstance(event, yaml.AliasEvent) or event.tag:
+            raise _fault("write the plain value in place of this alias or tag", event.start_mark)
+        if len(self.indents) + self.flow_level > MAX_DEPTH:
+            raise _fault(f"it is nested deeper than the limit of {MAX_DEPTH}", event.start_mark)
         return super().compose_node(parent, index)
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        if node.tag.endswith(":int") and re.fullmatch(r"0\d+", node.value):
+            return node.value  # YAML would read 010 as eight
         try:
             return super().construct_object(node, deep)
         except ValueError as error:  # such as the 30th of February
-            raise yaml.MarkedYAMLError(None, None, f"{str(node.value)[:40]!r}: {error}", node.start_mark) from None
+            raise _fault(f"{str(node.value)[:40]!r}: {error}", node.start_mark) from None
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
         for key, _ in node.value:
+            if key.value == "<<":
+                raise _fault("write the keys out in place of this merge", key.start_mark)
             if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(None, None, f"the key {key.value!r} stands twice; keep one", key.start_mark)
+                raise _fault(f"the key {key.value!r} stands twice; keep one", key.start_mark)
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
+
+
+def _fault(problem: str, place: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=place)
 
 
 def load_yaml(path: StrPath, max_bytes: int = MAX_BYTES) -> Any:

@@ -20,12 +20,17 @@ def home() -> Path:
     return Path(os.environ.get("IONOSCORE_HOME") or user_data_path("ionoscore", appauthor=False)).expanduser()
 
 
-@contextmanager
-def atomic(path: StrPath) -> Iterator[Path]:
-    """Give a temporary path to write to, which becomes `path` only if the block succeeds."""
+def file_to_write(path: StrPath) -> Path:
     target = Path(path).expanduser().resolve()
     if target.exists() and not target.is_file():
         raise IonoscoreError(f"{path} is a folder or a device. Give the name of a file to write.")
+    return target
+
+
+@contextmanager
+def atomic(path: StrPath) -> Iterator[Path]:
+    """Give a temporary path to write to, which becomes `path` only if the block succeeds."""
+    target = file_to_write(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     prefix = f".{target.name[:100]}.{zlib.crc32(platform.node().encode()):08x}-"
     partial = target.with_name(f"{prefix}{os.getpid()}-{os.urandom(4).hex()}.partial")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ionoscore.cli import options
+from ionoscore.cli import json_output, options
 
 if TYPE_CHECKING:
     from ionoscore_schema.comparison import Comparison
@@ -16,23 +16,14 @@ if TYPE_CHECKING:
 @click.argument("second", metavar="FILE", type=options.PATH)
 @options.benchmark_override
 @click.option("--set", "set_name", metavar="NAME", help="The set to compare on. [default: test, if both cover it]")
-@click.option("--json", "json_path", metavar="OUT", help="Write every difference as JSON. With -, print only that.")
+@json_output.option
 def compare(first: Path, second: Path, benchmark: str | None, set_name: str | None, json_path: str | None) -> None:
     """Give the paired differences of two files, with 95% intervals."""
-    from h5py import is_hdf5
-
-    from ionoscore.files import write_text
     from ionoscore.scoring import compare as library
 
-    if json_path and is_hdf5(Path(json_path).expanduser()):
-        raise click.UsageError(f"--json takes the name of a file to write, and {json_path} is a data file.")
     comparison = library.compare(first, second, benchmark, set=set_name)
-    if json_path == "-":
-        click.echo(comparison.model_dump_json(indent=1))
-        return
-    if json_path:
-        write_text(json_path, comparison.model_dump_json(indent=1) + "\n")
-    _show(comparison, first, second)
+    if not json_output.write(json_path, comparison):
+        _show(comparison, first, second)
 
 
 def _show(result: "Comparison", first: Path, second: Path) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ionoscore import hdf5
 from ionoscore.errors import IonoscoreError
-from ionoscore.files import StrPath, atomic
+from ionoscore.files import StrPath, atomic, file_to_write
 from ionoscore.predictions.chunks import deflate
 from ionoscore.predictions.layout import AXES
 from ionoscore.science.grid import Maps
@@ -25,8 +25,7 @@ def write_predictions(
     path: StrPath, header: PredictionHeader, issue_times: Times, forecasts: Iterable[ArrayLike], *, packed: bool = False
 ) -> Path:
     """Write one (12, 71, 72) forecast for each issue time. `packed` rounds to 0.01 TECU for a smaller file."""
-    if hdf5.is_benchmark(Path(path).expanduser()):
-        raise IonoscoreError(f"{path} is a benchmark file, so it is left alone. Write the forecasts to another name.")
+    require_writable(path)
     with atomic(path) as partial, hdf5.create(partial) as file:
         for name, value in header.model_dump(mode="json", exclude_none=True).items():
             file.attrs[name] = json.dumps(value) if isinstance(value, list) else value
@@ -41,6 +40,12 @@ def write_predictions(
             else:
                 tec[row] = maps
     return Path(path)
+
+
+def require_writable(path: StrPath) -> None:
+    """Refuse what forecasts must not replace. A long job asks before it starts."""
+    if hdf5.is_benchmark(file_to_write(path)):
+        raise IonoscoreError(f"{path} is a benchmark file, so it is left alone. Write the forecasts to another name.")
 
 
 def _add_tec(file: h5py.File, packed: bool) -> h5py.Dataset:

@@ -20,7 +20,7 @@ from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
 from ionoscore.benchmark.windows import Windows
 from ionoscore.errors import IonoscoreError
 from ionoscore.files import StrPath
-from ionoscore.predictions.writer import write_predictions
+from ionoscore.predictions.writer import require_writable, write_predictions
 from ionoscore.progress import progress
 from ionoscore.replay.conversation import Conversation
 from ionoscore.replay.journal import Journal, open_journal
@@ -74,8 +74,7 @@ def run(
     """
     benchmark, limits, output = open_benchmark(benchmark), limits or Limits(), Path(path).expanduser().resolve()
     windows = benchmark.windows(sets, targets=False)
-    if output == benchmark.path or (output.exists() and not output.is_file()):
-        raise IonoscoreError(f"{path} is a folder, a device or the benchmark itself. Give the name of a file to write.")
+    require_writable(path)
     if not isinstance(entry, str) and str(output) in map(os.path.realpath, entry):
         raise IonoscoreError(f"{path} is part of the command. Give the name of another file to write.")
     if model and len(model) > 200:

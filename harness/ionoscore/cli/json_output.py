@@ -1,0 +1,39 @@
+"""The `--json` option."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ionoscore.files import write_text
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+
+def _spare_data(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
+    """`--json preds.h5` is an easy slip, which would replace the forecasts."""
+    if name:
+        from h5py import is_hdf5
+
+        if name.endswith(".safetensors") or is_hdf5(Path(name).expanduser()):
+            raise click.BadParameter(f"it takes the name of a file to write, and {name} is a data file.")
+    return name
+
+
+option = click.option(
+    "--json",
+    "json_path",
+    metavar="OUT",
+    callback=_spare_data,
+    help="Write everything as JSON. With -, print only that.",
+)
+
+
+def write(json_path: str | None, result: "BaseModel") -> bool:
+    """Do as the option asks, and say whether that took stdout."""
+    if json_path == "-":
+        click.echo(result.model_dump_json(indent=1))
+    elif json_path:
+        write_text(json_path, result.model_dump_json(indent=1) + "\n")
+    return json_path == "-"
