@@ -43,14 +43,18 @@ class _Loader(yaml.SafeLoader):
     def __init__(self, content: bytes) -> None:
         super().__init__(content)
         self.buffer = self.buffer.expandtabs(2)
+        self.depth = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         if isinstance(event, yaml.AliasEvent) or event.tag:
             raise _fault("write the plain value in place of this alias or tag", event.start_mark)
-        if len(self.indents) + self.flow_level > MAX_DEPTH:
+        if self.depth > MAX_DEPTH:
             raise _fault(f"it is nested deeper than the limit of {MAX_DEPTH}", event.start_mark)
-        return super().compose_node(parent, index)
+        self.depth += 1
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         if node.tag.endswith(":int") and re.fullmatch(r"0\d+", node.value):
@@ -88,7 +92,7 @@ def load_yaml(path: StrPath, max_bytes: int = MAX_BYTES) -> Any:
         raise IonoscoreError(f"{path}{place} is not valid YAML: {error.problem}.") from None
     except yaml.reader.ReaderError:
         raise IonoscoreError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise IonoscoreError(f"{path} is not valid YAML: {error}") from None
 
 

@@ -26,7 +26,7 @@ option = click.option(
     "json_path",
     metavar="OUT",
     callback=_spare_data,
-    help="Write everything as JSON. With -, print only that.",
+    help="Write it all as JSON. With -, print only that.",
 )
 
 
