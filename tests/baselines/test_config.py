@@ -84,7 +84,7 @@ def test_text_in_a_config_stays_text(monkeypatch):
         (["dcnn", "train.max_steps", "2"], "Write KEY=VALUE"),
         (["dcnn", "train.batch_size=0"], "train.batch_size: Input should be greater than 0"),
         (["dcnn", "train.learning_rate=.nan"], "must be a positive number or auto"),
-        (["dcnn", "train=3"], "train: Input should be"),
+        (["dcnn", "train=3"], "train: must be"),
         (["dcnn", "model.drivers=f107"], "must be all, or a list"),
         (["dcnn", "model.drivers=[f107,"], "not valid YAML"),
         (["dcnn", "model.drivers=[kp]"], "'kp' is no driver"),
