@@ -26,7 +26,7 @@ _MODULES = {
 
 def require_extra() -> None:
     """Call before importing any other module of this package."""
-    if missing := [name for name in ("torch", "omegaconf", "pandas", "safetensors") if find_spec(name) is None]:
+    if missing := [name for name in ("torch", "omegaconf", "safetensors") if find_spec(name) is None]:
         raise IonoscoreError(
             f"Training and running models needs {', '.join(missing)}. "
             'Install the extra ionoscore[train]: in your clone of ionoscore, run pip install ".[train]"'

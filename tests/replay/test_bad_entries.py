@@ -146,7 +146,7 @@ def test_a_limit_that_is_not_a_number_is_refused(run):
 def test_an_output_that_is_a_folder_or_the_benchmark_is_refused_before_the_entry_starts(cli, tiny, tmp_path):
     for output in (tmp_path, tiny.path):
         error = cli("run", "--command", "no-such-program", "-b", tiny.path, "-o", output, status=1).stderr
-        assert "Give the name of a file" in error
+        assert f"{output} is a " in error
 
 
 def test_an_entry_started_by_hand_on_a_terminal_says_how_to_run_it():

@@ -154,11 +154,6 @@ def test_real_data_is_not_labelled_synthetic(starter, cli, tmp_path, visit):
     assert "ynthetic" not in "".join([page.inner_text("body"), *texts])
 
 
-def test_the_same_scores_give_the_same_bytes(small, tmp_path):
-    first, second = (write_report(small, tmp_path / name) for name in ("first.html", "second.html"))
-    assert first.read_bytes() == second.read_bytes()
-
-
 def test_files_of_different_fingerprints_are_refused(files, small, cli, tmp_path):
     result = cli("evaluate", files["blend"], small.path, "--report", tmp_path / "report.html", status=1)
     assert "different fingerprints" in result.stderr

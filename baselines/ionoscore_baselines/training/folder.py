@@ -1,13 +1,14 @@
 """A run's folder: its checkpoints, configuration, log and plots."""
 
+import csv
 from pathlib import Path
+from typing import Any
 
-import pandas as pd
 import yaml
 from filelock import FileLock, Timeout
 
 from ionoscore.errors import IonoscoreError
-from ionoscore.files import write_text
+from ionoscore.files import atomic, write_text
 from ionoscore.report.style import new_figure, save_figure, styled
 from ionoscore_baselines.checkpoint import BEST, LAST, Checkpoint
 from ionoscore_schema.training import CheckpointHeader, Progress
@@ -65,30 +66,36 @@ class RunFolder:
         return saved
 
     def log(self, progress: Progress) -> None:
-        table = pd.DataFrame([record.model_dump() for record in progress.history])
-        write_text(self.path / "metrics.csv", table.to_csv(index=False, lineterminator="\n"))
+        rows = [record.model_dump() for record in progress.history]
+        _write_csv(self.path / "metrics.csv", rows)
         if progress.finished or progress.seconds >= self._next_plot:  # Drawing can take longer than a small epoch.
-            self._plot("curve.png", table.set_index("step")[["train_loss", "valid_loss"]], "linear")
+            self._plot("curve.png", rows, "step", "linear")
             self._next_plot = progress.seconds + 30
 
     def log_range_test(self, losses: dict[float, float]) -> None:
-        table = pd.DataFrame(losses.items(), columns=["learning_rate", "train_loss"])
-        write_text(self.path / "range_test.csv", table.to_csv(index=False, lineterminator="\n"))
-        self._plot("range_test.png", table.set_index("learning_rate"), "log")
+        rows = [{"learning_rate": rate, "train_loss": loss} for rate, loss in losses.items()]
+        _write_csv(self.path / "range_test.csv", rows)
+        self._plot("range_test.png", rows, "learning_rate", "log")
 
     @styled()
-    def _plot(self, name: str, losses: pd.DataFrame, xscale: str) -> None:
+    def _plot(self, name: str, rows: list[dict[str, Any]], along: str, xscale: str) -> None:
         source = f"{self.header.config.model.title} on {self.header.benchmark}"
         figure = new_figure(3.2, source, synthetic=self.synthetic)
         axes = figure.subplots()
-        for label, column in losses.dropna(axis="columns").items():
-            axes.plot(column, marker="o", label=str(label).replace("_", " "))
+        for loss in ("train_loss", "valid_loss"):
+            if rows[0].get(loss) is not None:
+                axes.plot([row[along] for row in rows], [row[loss] for row in rows], "o-", label=loss.replace("_", " "))
         yscale = "log" if max(axes.dataLim.intervaly) > 10 * min(axes.dataLim.intervaly) > 0 else "linear"
-        axes.set(xlabel=str(losses.index.name).replace("_", " "), ylabel="loss", xscale=xscale, yscale=yscale)
+        axes.set(xlabel=along.replace("_", " "), ylabel="loss", xscale=xscale, yscale=yscale)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter("{x:g}")
         axes.legend()
         save_figure(figure, self.path / name)
+
+
+def _write_csv(path: Path, rows: list[dict[str, Any]]) -> None:
+    with atomic(path) as partial, partial.open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([rows[0], *(row.values() for row in rows)])
 
 
 def _identity(header: CheckpointHeader) -> dict[str, object]:

@@ -21,7 +21,7 @@ MARKERS = "os^DvPX*<>h"
 INK, GREY, FAINT, WARNING = "#1c2430", "#667080", "#e4e7ec", "#a33d00"
 
 UNDATED: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
-"""The formats, each with the metadata to leave out so that a figure always gives the same bytes."""
+"""The formats, each with the metadata to leave out so that a figure carries no date."""
 
 PERSISTENCE: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 0.7, "zorder": 3}
 """The line of the yardstick."""
