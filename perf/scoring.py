@@ -1,11 +1,12 @@
 """Time `evaluate` beside a plain numpy and scikit-image loop, torchmetrics, and decompressing the file once.
 
-    python perf/scoring.py [TEST_DAYS] [--forms]
+    python perf/scoring.py [TEST_DAYS] [--forms] [--tenfold]
 
 The benchmark is synthetic, by default of the full size: 1,362 test days, whose forecasts are 4 GB of float32.
 The forecast is persistence plus noise. The plain loop and torchmetrics score 1,500 samples at most, in a process
 that is already started, and are scaled to the whole file. Every other time is of a whole process, with the file in
 the page cache. `--forms` adds other ways to store the file, which takes about ten minutes and 13 GB.
+`--tenfold` adds a packed file of ten times the days, which takes 19 GB.
 """
 
 import os
@@ -101,7 +102,7 @@ def torchmetrics_ssim() -> None:
     time_samples(lambda *maps: ssim(*(torch.from_numpy(each)[:, None] for each in maps), **options))
 
 
-def main(days: int, forms: bool) -> None:
+def main(days: int, forms: bool, tenfold: bool) -> None:
     measure(own("make", "p.h5", days))
     plain = float(subprocess.check_output(own("plain_loop")))
 
@@ -123,10 +124,15 @@ def main(days: int, forms: bool) -> None:
         size = Path("form.h5").stat().st_size / 1e9
         row(f"evaluate, {form}", *cost, f"{size:.2f} GB, {cost.seconds / once:.2f} times one read by h5py")
         Path("form.h5").unlink()
+    if tenfold:
+        Path("b.h5").unlink()
+        measure(own("make", "p.h5", 10 * days, True))
+        plain *= 10
+        row("evaluate, tenfold and packed", *measure([*evaluate, "p.h5"], 2))
 
 
 if __name__ == "__main__":
-    numbers = [int(argument) for argument in sys.argv[1:] if argument != "--forms"]
+    numbers = [int(argument) for argument in sys.argv[1:] if not argument.startswith("--")]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        main(*numbers or [1362], "--forms" in sys.argv)
+        main(*numbers or [1362], "--forms" in sys.argv, "--tenfold" in sys.argv)
