@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 import ionoscore_baselines as baselines
-from ionoscore.cli import options
+from ionoscore.cli import json_output, options
 
 if TYPE_CHECKING:
     from ionoscore_schema.importance import Importance
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @click.option("--repeats", type=click.IntRange(1, 100), default=3, help="How many shuffles to average.")
 @click.option("--seed", type=click.IntRange(min=0), default=0, help="For the shuffles.")
 @click.option("--plot", type=options.PATH, metavar="OUT", help="Draw the result, as .png, .pdf or .svg.")
-@click.option("--json", "json_path", metavar="OUT", help="Write the result as JSON. With -, print only that.")
+@json_output.option
 @click.option("--model", metavar="MODEL", help="For a published .pth, or a model that was trained by its path.")
 @click.option("--trained-on", metavar="B", help="The benchmark that a .pth was fitted to. [default: --benchmark]")
 def importance(
@@ -48,7 +48,6 @@ def importance(
     Choosing drivers by the result is tuning, so keep --set test for a model that is final.
     """
     baselines.require_extra()
-    from ionoscore.files import write_text
     from ionoscore.report.style import UNDATED, save_figure
     from ionoscore_baselines.importance import GROUPS, driver_importance
     from ionoscore_baselines.importance_figure import plot_importance
@@ -66,19 +65,15 @@ def importance(
         model=model,
         trained_on=trained_on,
     )
-    # Shown first, so that a file that cannot be written does not cost the result.
-    if json_path == "-":
-        click.echo(result.model_dump_json(indent=1))
-    else:
+    if not json_output.write(json_path, result):
         _show(result)
-        if json_path:
-            write_text(json_path, result.model_dump_json(indent=1) + "\n")
     if plot:
         save_figure(plot_importance(result), plot)
 
 
 def _show(result: "Importance") -> None:
-    from ionoscore.cli.console import console, printable, table
+    from ionoscore.cli.console import console, table
+    from ionoscore.errors import printable
     from ionoscore_baselines.importance_figure import TITLES
 
     rows = table("", *(heading for name in result.baseline for heading in (TITLES[name], "95% interval")))

@@ -20,12 +20,12 @@ def plot_importance(result: Importance) -> Figure:
         for row, each in enumerate(increases):
             if each.low is not None and each.high is not None:
                 axes.plot([each.low, each.high], [row, row], color=INK, linewidth=0.9, marker="|", markersize=4)
-        whiskers = "too few days for intervals" if increases[0].low is None else "with 95% intervals"
+        whiskers = "no intervals" if increases[0].low is None else "95% intervals"
         axes.set_title(f"{TITLES[name]}: RMSE {baseline.rmse:.2f} TECU\n{baseline.frames:,} frames, {whiskers}")
+        axes.set_xlabel("Rise in RMSE when shuffled (TECU)")
         axes.axvline(0, color=GREY, linewidth=0.6)
         axes.yaxis.grid(False)
         axes.xaxis.grid(True)
     panels[0].invert_yaxis()
     figure.suptitle(f"Driver importance: {result.model}")
-    figure.supxlabel("Rise in RMSE when the group is shuffled (TECU)", y=0.16 / figure.get_figheight())
     return figure

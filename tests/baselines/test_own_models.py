@@ -9,6 +9,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import ionoscore
 import ionoscore_baselines as baselines
+from ionoscore.science.sphere import cos_solar_zenith, geomagnetic_latitude
 from ionoscore_baselines import registry
 from ionoscore_baselines.config import load_config
 from ionoscore_baselines.model import Inputs
@@ -98,6 +99,16 @@ def test_twinframe_views_line_up_what_turns_with_the_earth(tiny):
     tec = ionoscore.to_model_grid(np.broadcast_to(ground, window.tec.shape), window.input_times)
     inputs = some(tiny, model, 1)[0]._replace(tec=(torch.from_numpy(tec)[None] - model.tec_min) / model.tec_span)
     assert (model(inputs) * model.tec_span + model.tec_min - 20).abs().max() < 1e-3
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_twinframe_knows_the_dipole_and_the_sun_at_each_valid_time(tiny, mirrored):
+    model, window = build("twinframe", tiny, *SMALL), tiny.windows("valid")[5]
+    planes = model._planes(torch.tensor([window.issue_time.astype(np.int64)]), torch.tensor([mirrored]))[0]
+    north = np.broadcast_to(np.sin(np.radians(geomagnetic_latitude())), window.tec.shape).astype(np.float32)
+    for plane, field in {0: -north if mirrored else north, -2: cos_solar_zenith(window.valid_times)}.items():
+        maps = ionoscore.to_model_grid(field[:, ::-1] if mirrored else field, window.valid_times)
+        assert (planes[:, plane] - model._coarse(torch.from_numpy(maps))).abs().max() < 0.03
 
 
 def test_twinframe_has_no_seam(tiny):

@@ -95,9 +95,8 @@ class TwinFrame(Model):
             return torch.stack([member(planes, conditions, frames % N_LEADS) for member in self.members]).mean(0)
         order = torch.rand_like(planes[:, 0, 0, 0]).argsort()
         shares = zip(self.members, order.tensor_split(len(self.members)), strict=True)
-        return torch.cat([member(planes[own], conditions[own], own % N_LEADS) for member, own in shares])[
-            order.argsort()
-        ]
+        answers = torch.cat([member(planes[own], conditions[own], own % N_LEADS) for member, own in shares])
+        return answers[order.argsort()]
 
     def _coarse(self, maps: Tensor) -> Tensor:
         return self.rows_down @ maps @ self.columns_down
@@ -126,7 +125,8 @@ class TwinFrame(Model):
 
     def _constants(self, scaler: Scaler) -> dict[str, Tensor]:
         def at_noon(*fields: NDArray[np.float64]) -> Tensor:
-            return self._coarse(torch.from_numpy(to_model_grid(np.stack(fields).astype(np.float32), NOON)))
+            maps = to_model_grid(np.array(fields, np.float32), np.full(len(fields), NOON))
+            return self._coarse(torch.from_numpy(maps))
 
         lon, lat = np.meshgrid(np.radians(LON), np.radians(LAT))
         magnetic = np.radians(geomagnetic_latitude())
