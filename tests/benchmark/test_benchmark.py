@@ -66,6 +66,12 @@ def test_the_model_grid_is_the_papers_and_can_be_undone(hours):
     assert np.array_equal(ionoscore.to_model_grid(maps[0], times[0]), on_grid[0])
 
 
+def test_one_time_for_a_stack_of_maps_is_refused(tiny):
+    window = tiny.windows("test")[0]
+    with pytest.raises(ionoscore.IonoscoreError, match="input_times"):
+        ionoscore.to_model_grid(window.tec, window.issue_time)
+
+
 @given(st.dictionaries(st.integers(0, 400), st.sampled_from([-99, -100, -150, -250, np.nan]), max_size=20))
 def test_storms_are_the_earliest_lowest_even_hours_within_three_days(dips):
     dst = np.array([dips.get(hour, 0) for hour in range(401)], float)

@@ -6,8 +6,6 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from ionoscore.errors import printable as printable
-
 
 def console(*, stderr: bool = False) -> Console:
     """Prints users' text as text: no markup, emoji codes or highlighting. Piped output is not cut to a width."""

@@ -38,7 +38,11 @@ def _require(maps: Maps, shape: tuple[int, int]) -> None:
 
 
 def _roll(maps: Maps, columns: NDArray[np.int64]) -> Maps:
-    columns = np.broadcast_to(columns, maps.shape[:-2])
+    if np.shape(columns) != maps.shape[:-2]:
+        raise IonoscoreError(
+            f"Each map is rolled by its own time, so the times must have the shape {maps.shape[:-2]}, not "
+            f"{np.shape(columns)}. Give `window.input_times` for inputs and `window.valid_times` for a forecast."
+        )
     rolled = np.empty(maps.shape, maps.dtype)
     for shift in np.unique(columns):
         same = columns == shift
