@@ -1,6 +1,7 @@
 """Open a stranger's HDF5 file, refusing what could reach outside it or exhaust the machine. No data is read here."""
 
 import math
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,8 +39,10 @@ def open_hdf5(path: Path) -> h5py.File:
         kinds = (kind for mark, kind in OTHER_FORMATS.items() if start.startswith(mark))
         kind = next(kinds, "not an HDF5 or netCDF-4 file" if start else "empty. Write it again")
         raise IonoscoreError(f"{path} is {kind}.")
+    access = h5py.h5p.create(h5py.h5p.FILE_ACCESS)
+    access.set_sieve_buf_size(0)  # or each short run of a column-major slab reads 64 kB
     try:
-        return h5py.File(path, "r", rdcc_nbytes=0)
+        return h5py.File(h5py.h5f.open(os.fsencode(path), h5py.h5f.ACC_RDONLY, access))
     except OSError as error:
         if "truncated" in str(error):
             cause = "is cut short. Copy or write it again"

@@ -22,7 +22,7 @@ Rows = NDArray[np.intp]
 
 TILE_SAMPLES = 96
 """Enough for a true map to serve its 12 frames, and few enough to stay near the processor."""
-TRANSPOSED_SAMPLES = 288
+TRANSPOSED_SAMPLES = 480
 """Where time is not the first axis, a slab is many short runs, and more samples make them longer."""
 WHOLE_LEADS_BYTES = 64 * 2**20
 """A slab that would be larger is read a few leads at a time, where the chunks allow."""
