@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -25,6 +26,12 @@ def test_persistence_on_real_maps_gives_every_reference_number(starter, shared, 
     found = numbers(json.loads(cli("evaluate", tmp_path / "p.h5", "--json", "-").stdout))
     expected = numbers(json.loads((shared / "reference/starter.persistence.json").read_text()))
     assert {name: found[name] for name in expected} == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_headline_stands_beside_the_scored_references(starter, cli, tmp_path):
+    printed = cli("evaluate", ionoscore.predict(lambda w: 0.9 * w.tec, starter, tmp_path / "p.h5")).stdout
+    assert re.search(r"\ntest .*\n +Persistence +5.516 *\n +IRI 2020 +11.185 *\ndaily ", printed)
+    assert "On test it would rank" in printed
 
 
 @pytest.fixture(scope="module")

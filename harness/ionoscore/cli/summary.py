@@ -9,7 +9,7 @@ from rich.text import Text
 
 from ionoscore.cli.console import console, table
 from ionoscore.errors import printable
-from ionoscore.leaderboard.standing import standing
+from ionoscore.leaderboard.standing import Standing, standing
 from ionoscore.scoring.coverage import describe
 from ionoscore.scoring.evaluate import Evaluation
 from ionoscore_schema.scores import Measures, Scores, SetScores, Spread, Summary
@@ -44,16 +44,17 @@ def remarks(scores: Scores) -> Iterator[Text]:
 
 def _parts(evaluation: Evaluation) -> Iterator[RenderableType]:
     scores, header = evaluation.scores, evaluation.header
+    places = standing(scores)
     name, first = next(iter(scores.sets.items()))
     yield title(scores)
-    yield _headline(scores)
+    yield _headline(scores, places)
     yield _leads(name, first)
     yield _conditions(name, first)
     if first.measures:
         yield _measures(name, first.measures)
     seen = partial(evaluation.benchmark.index.touching, periods=header.trained_on + header.tuned_on)
-    places = [Text(printable(str(place)), "bold") for place in standing(scores) if not seen(place.set)]
-    if lines := [*places, *remarks(scores)]:
+    ranks = [Text(printable(str(place)), "bold") for place in places if not seen(place.set)]
+    if lines := [*ranks, *remarks(scores)]:
         yield Text("\n").join(lines)
 
 
@@ -70,7 +71,7 @@ def _means(summary: Summary) -> list[str]:
     return [f"{summary.rmse.mean:.3f}", f"{summary.r2.mean:.3f}", f"{summary.ssim.mean:.3f}"]
 
 
-def _headline(scores: Scores) -> Table:
+def _headline(scores: Scores, places: list[Standing]) -> Table:
     result = table("Set", "Samples", "RMSE (TECU)", "R²", "SSIM", "Bias", "Skill")
     for number, (name, one) in enumerate(scores.sets.items()):
         overall = one.overall
@@ -78,6 +79,8 @@ def _headline(scores: Scores) -> Table:
         cells = [f"{one.samples:,}", f"{rmse} ± {overall.rmse.std:.3f}", *others, f"{overall.bias.mean:+.2f}"]
         label = f"{name} (validation)" if one.validation and name != "valid" else name
         result.add_row(label, *cells, _skill(overall), style="" if number else "bold")
+        for rival in (rival for place in places if place.set == name for rival in place.yardsticks):
+            result.add_row(f"  {rival.model}", "", f"{rival.rmse:.3f}{'':8}", style="dim")
     return result
 
 

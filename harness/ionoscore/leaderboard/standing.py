@@ -9,6 +9,7 @@ from ionoscore_schema.scores import Scores
 
 CSV_NAME = "leaderboard.csv"
 DECIMALS = 4
+YARDSTICKS = ("Persistence", "IRI 2020", "C1PG")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Standing:
     behind: Rival | None
     """The nearest better row."""
     ahead_of: Rival | None
+    yardsticks: list[Rival]
+    """Those of `YARDSTICKS` that this project has scored on the set."""
 
     def __str__(self) -> str:
         if self.rank is None:
@@ -55,5 +58,7 @@ def standing(scores: Scores, table: Path | None = None) -> list[Standing]:
         if rivals:
             rank = None if held else len(better) + 1
             neighbours = better[-1] if better else None, worse[0] if worse else None
-            standings.append(Standing(name, rank, len(rivals) + 1, *neighbours))
+            own = {row["model"] for row in rows if row["set"] == name and row["provenance"] == "reference"}
+            yardsticks = [rival for rival in rivals if rival.model in own.intersection(YARDSTICKS)]
+            standings.append(Standing(name, rank, len(rivals) + 1, *neighbours, yardsticks))
     return standings

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import matplotlib.rcsetup
 import matplotlib.style
 from matplotlib.figure import Figure
 
