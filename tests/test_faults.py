@@ -1,18 +1,23 @@
 """Commands that are killed, run out of disk, or run twice at once. Training, replay and fetching have their own."""
 
+import contextlib
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
 import time
+import zlib
 from datetime import date
 
+import h5py
 import pytest
 
 import ionoscore
 from data import made
 from data.test_published import synthetic
+from forecasts import noisy_persistence, write_h5py
 
 resource = pytest.importorskip("resource")
 
@@ -115,6 +120,49 @@ def assert_refused_without_room(earlier, command, room):
     assert done.stderr.splitlines()[-1] == f"Error: Could not write {earlier}: File too large."
     assert "Traceback" not in done.stderr
     assert [path.read_text() for path in earlier.parent.iterdir()] == ["earlier"]
+
+
+@pytest.mark.parametrize(
+    ("storage", "message"),
+    [
+        ({"shape": (10**9, 12, 71, 72), "chunks": (1, 12, 71, 72)}, "past the limit"),
+        ({"maxshape": (None, 12, 71, 72), "chunks": (10_000, 12, 71, 72)}, "past the limit"),
+        ({"chunks": (1, 12, 71, 72)}, "is damaged"),
+    ],
+    ids=["shape", "chunk", "inflating chunk"],
+)
+def test_an_oversized_file_is_refused_under_a_memory_cap(tiny, tmp_path, storage, message):
+    with h5py.File(write_h5py(tmp_path / "p.h5", noisy_persistence(tiny), tec=None), "a") as file:
+        tec = file.create_dataset("tec", **{"shape": (36, 12, 71, 72)} | storage, dtype="f4", compression=1)
+        packer = zlib.compressobj()
+        first, further = (packer.compress(bytes(2**24)) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+        tec.id.write_direct_chunk((0, 0, 0, 0), first + 127 * further)  # 2 GiB of zeros
+
+    done = subprocess.run(
+        [*IONOSCORE, "evaluate", tmp_path / "p.h5", "--threads", "1"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20)),
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_a_terminal_gets_colour_unless_it_asks_for_none(tiny, tmp_path, no_color):
+    path = ionoscore.reference_persistence(tiny, tmp_path / "p.h5")
+    screen, terminal = os.openpty()
+    environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"}
+    environment |= {"NO_COLOR": no_color} if no_color else {}
+    with subprocess.Popen([*IONOSCORE, "evaluate", path], stdout=terminal, env=environment):
+        os.close(terminal)
+        shown = b""
+        with contextlib.suppress(OSError):  # a closed terminal ends with an error
+            while block := os.read(screen, 1 << 16):
+                shown += block
+    os.close(screen)
+    assert b"RMSE" in shown
+    assert bool(re.search(rb"\x1b\[(\d+;)*3\dm", shown)) == (not no_color)
 
 
 def test_two_commands_at_once_on_one_data_folder_agree(tmp_path):

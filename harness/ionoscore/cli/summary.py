@@ -72,15 +72,15 @@ def _means(summary: Summary) -> list[str]:
 
 
 def _headline(scores: Scores, places: list[Standing]) -> Table:
-    result = table("Set", "Samples", "RMSE (TECU)", "R²", "SSIM", "Bias", "Skill")
+    result = table("Set", "Samples", "RMSE (TECU)", "±", "R²", "SSIM", "Bias", "Skill")
     for number, (name, one) in enumerate(scores.sets.items()):
         overall = one.overall
         rmse, *others = _means(overall)
-        cells = [f"{one.samples:,}", f"{rmse} ± {overall.rmse.std:.3f}", *others, f"{overall.bias.mean:+.2f}"]
+        cells = [f"{one.samples:,}", rmse, f"{overall.rmse.std:.3f}", *others, f"{overall.bias.mean:+.2f}"]
         label = f"{name} (validation)" if one.validation and name != "valid" else name
         result.add_row(label, *cells, _skill(overall), style="" if number else "bold")
         for rival in (rival for place in places if place.set == name for rival in place.yardsticks):
-            result.add_row(f"  {rival.model}", "", f"{rival.rmse:.3f}{'':8}", style="dim")
+            result.add_row(f"  {rival.model}", "", f"{rival.rmse:.3f}", style="dim")
     return result
 
 
