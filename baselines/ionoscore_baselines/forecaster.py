@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 import ionoscore
+from ionoscore.benchmark.index import set_names
 from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
 from ionoscore.errors import IonoscoreError
 from ionoscore.files import StrPath
@@ -121,7 +122,7 @@ def predict(
     if Path(path).suffix.lower() in (".safetensors", *PUBLISHED_SUFFIXES):
         raise IonoscoreError(f"{path} is the name of a checkpoint. Give the prediction file another, such as preds.h5.")
     benchmark = open_benchmark(benchmark)
-    sets = [sets] if isinstance(sets, str) else list(sets)
+    sets = set_names(sets)
     long_job = len(benchmark.index.issue_times(sets)) >= 10_000
     forecaster = load_forecaster(
         checkpoint, model, trained_on=trained_on or benchmark, precision=precision, long_job=long_job

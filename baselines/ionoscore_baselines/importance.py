@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ionoscore.benchmark.index import set_names
 from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
 from ionoscore.benchmark.windows import Windows
 from ionoscore.errors import IonoscoreError
@@ -51,7 +52,7 @@ def driver_importance(
         raise IonoscoreError(f"`repeats` must be at least 1, not {repeats}.")
     wanted = {group: _members(group) for group in ([groups] if isinstance(groups, str) else groups)}
     benchmark = open_benchmark(benchmark)
-    sets = [sets] if isinstance(sets, str) else list(sets)
+    sets = set_names(sets)
     windows = benchmark.windows(sets, targets=True)
     if len(windows) < 2:
         raise IonoscoreError(f"Shuffling needs two samples, but {', '.join(sets)} has {len(windows)}. Add a set.")

@@ -44,7 +44,7 @@ class Index:
     def issue_times(self, names: str | Iterable[str]) -> Times:
         """The samples of one or several sets or splits, ascending."""
         known = {str(split): issue_times for split, issue_times in self.splits.items()} | self.sets
-        names = [names] if isinstance(names, str) else list(names)
+        names = set_names(names)
         for name in names:
             if name not in known:
                 raise IonoscoreError(f"This benchmark has no '{name}' samples. It has: {', '.join(known)}.")
@@ -68,10 +68,19 @@ class Index:
         """The runs of days that hold the last targets of a set or split: its blocks, as a definition lists them."""
         return periods_of(self.issue_times(name) + SAMPLE_OFFSETS[-1])
 
+    def target_days(self, name: str) -> list[Period]:
+        """The runs of days on which a set has a target."""
+        return periods_of(valid_times(self.issue_times(name)))
+
     def touching(self, name: str, periods: Iterable[Period]) -> list[Period]:
         """Those of `periods` that hold a day on which a set has a target."""
-        target_days = periods_of(valid_times(self.issue_times(name)))
+        target_days = self.target_days(name)
         return [period for period in periods if any(map(period.overlaps, target_days))]
+
+
+def set_names(names: str | Iterable[str]) -> list[str]:
+    """One name or several, as a list."""
+    return [names] if isinstance(names, str) else list(names)
 
 
 def periods_of(times: Times) -> list[Period]:

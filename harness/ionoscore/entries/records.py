@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from ionoscore.benchmark.index import periods_of
 from ionoscore.entries.fairness import long_lead_ratio, overlap
 from ionoscore.errors import IonoscoreError
-from ionoscore.science.times import valid_times
 from ionoscore.scoring.evaluate import Evaluation
 from ionoscore.scoring.intervals import day_sums
 from ionoscore_schema.entry import MAX_PERIODS, Entry
@@ -69,7 +68,7 @@ def _set_record(evaluation: Evaluation, name: str) -> SetRecord:
     return SetRecord(
         samples=scores.samples,
         validation=scores.validation,
-        target_days=periods_of(valid_times(issue_times)),
+        target_days=evaluation.benchmark.index.target_days(name),
         figures=figures,
         long_lead_ratio=round(long_lead_ratio(scores.lead), 6),
         days=DaySums(

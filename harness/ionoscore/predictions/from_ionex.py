@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ionoscore.benchmark.index import set_names
 from ionoscore.benchmark.reader import Benchmark
 from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
 from ionoscore.data.ionex import Ionex, read_ionex
@@ -57,7 +58,7 @@ def daily_sets(benchmark: Benchmark, names: str | Iterable[str] = ()) -> list[st
     daily = [name for name, times in index.sets.items() if (hour_of_day(times) == DAILY_ISSUE_HOUR).all()]
     if not daily:
         raise IonoscoreError(f"{benchmark.name} has no daily set: none holds only samples issued at 22:00.")
-    names = [names] if isinstance(names, str) else list(names)
+    names = set_names(names)
     if others := [name for name in names if name not in daily]:
         raise IonoscoreError(
             f"Daily IONEX files cannot cover '{others[0]}'. The daily sets of {benchmark.name} are: {', '.join(daily)}."

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ionoscore.benchmark.index import set_names
 from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
 from ionoscore.data.ionex import Ionex
 from ionoscore.data.labels import show_days
@@ -38,7 +39,7 @@ def reference_c1pg(
     benchmark = open_benchmark(benchmark)
     if benchmark.header.synthetic:
         raise IonoscoreError(f"{benchmark.name} is synthetic, and C1PG forecasts only the real ionosphere.")
-    demanded = [sets] if isinstance(sets, str) else list(sets)
+    demanded = set_names(sets)
     names = daily_sets(benchmark, demanded)
     issue_times = benchmark.index.issue_times(names)
     if ionex is None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ionoscore.benchmark.index import set_names
 from ionoscore.benchmark.store import BenchmarkLike, open_benchmark
 from ionoscore.cores import usable_cores
 from ionoscore.errors import IonoscoreError
@@ -87,7 +88,7 @@ def reference_iri2020(
     it says so and downloads that file from PyPI. `indices` is a folder with a newer apf107.dat and ig_rz.dat.
     """
     benchmark = open_benchmark(benchmark)
-    sets = [sets] if isinstance(sets, str) else list(sets)
+    sets = set_names(sets)
     times = np.unique(valid_times(benchmark.index.issue_times(sets)))
     iri = Iri(indices, source)
     iri.compute(times)
