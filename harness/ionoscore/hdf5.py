@@ -24,10 +24,14 @@ def create(path: Path) -> Iterator[h5py.File]:
         yield file
 
 
+def holds_benchmark(file: h5py.File) -> bool:
+    return "member" in file and "header" in file.attrs
+
+
 def is_benchmark(path: Path) -> bool:
     try:
         with h5py.File(path) as file:
-            return "member" in file and "header" in file.attrs
+            return holds_benchmark(file)
     except (OSError, RuntimeError, KeyError):
         return False
 

@@ -20,6 +20,10 @@ class Census:
     periods: list[Period]
 
     @property
+    def intense(self) -> int:
+        return len(self.storms) - self.superintense
+
+    @property
     def superintense(self) -> int:
         return sum(storm.dst <= SUPERINTENSE_DST for storm in self.storms)
 

@@ -26,7 +26,7 @@ def show_benchmark(benchmark: Benchmark) -> None:
     samples = table("Set", "Samples", *(name.replace("_", " ").capitalize() for name in SOLAR_CLASSES), "Storms")
     for name, count in counts.items():
         label = f"{name} (validation)" if name not in index.splits and index.is_validation(name) else name
-        storms = f"{len(count.storms) - count.superintense} + {count.superintense}"
+        storms = f"{count.intense} + {count.superintense}"
         samples.add_row(label, *(f"{number:,}" for number in (count.samples, *count.solar)), storms)
     out.print(samples)
     out.print("Samples by solar class; storms as intense + superintense.\n", style="dim")

@@ -71,7 +71,7 @@ def show_census(counts: "dict[Split, Census]", name: str = "") -> None:
         return [*samples, " + ".join(map(str, storms))]
 
     for split, count in counts.items():
-        storms = len(count.storms) - count.superintense, count.superintense
+        storms = count.intense, count.superintense
         rows.add_row(split, f"{count.samples / total:.1%}", *cells(count.solar, storms))
         if any(quoted := [source.get(name, {}).get(split, ()) for source in (paper.SAMPLES, paper.STORMS)]):
             rows.add_row("  paper", "", *cells(*quoted), style="dim")

@@ -74,7 +74,7 @@ def inspect(path: Path, benchmark: str | None = None) -> Iterator[Inspection]:
         with damage_reported(path):
             if problems := outside_references(file):
                 raise listed(path, problems)
-            if hdf5.is_benchmark(path):
+            if hdf5.holds_benchmark(file):
                 raise IonoscoreError(f"{path} is a benchmark file. Give it as --benchmark, beside a prediction file.")
             header = read_header(file.attrs, _matlab_fields(file), benchmark, problems)
             issue_times, layout = read_layout(file, problems)
